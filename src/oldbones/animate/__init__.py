@@ -1,0 +1,1 @@
+"""Moving a model: sample its tracks, walk its hierarchy, blend its vertices."""

@@ -1,0 +1,20 @@
+"""Lines for the user on standard error."""
+
+import sys
+from collections.abc import Iterable
+
+from oldbones.notices import Kind, Notice
+
+
+def printable(text: str) -> str:
+    """Text from a file with its control characters spelled out, so that it cannot drive a terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def say(label: str, message: str) -> None:
+    print(f"{label}: {printable(message)}", file=sys.stderr)
+
+
+def report(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        say("note" if notice.kind is Kind.GUESSED else "warning", notice.message)

@@ -1,0 +1,1 @@
+"""Readers: from bytes, to faithful records, to the neutral model."""

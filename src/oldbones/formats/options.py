@@ -1,0 +1,16 @@
+"""What a caller can tell a reader."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from oldbones.files.source import File
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    # Images to use instead of the model's own, by replaceable slot (number or name) or by the name in the file.
+    textures: Mapping[int | str, File] = field(default_factory=dict)
+    skins: Sequence[File] = ()  # images for the replaceable slots (for .x, the textures), in their order
+    encoding: str | None = None  # of the names in a .x file
+    ticks_per_second: float | None = None  # of a .x file's clips
+    animation_files: Sequence[File] = ()  # .x files whose clips are applied to the model

@@ -1,0 +1,34 @@
+"""Every limit on input, in one place. Each lies well above what real files need."""
+
+from typing import NamedTuple
+
+from oldbones.errors import OldbonesError
+
+
+class Limit(NamedTuple):
+    most: int
+    what: str
+
+    def check(self, found: float, where: str) -> None:
+        """Refuse `found` if it is past the limit. `where` names the file or option."""
+        if found > self.most:
+            raise OldbonesError(f"{where}: {found:,.0f} {self.what} is past the limit of {self.most:,}")
+
+
+FILE_BYTES = Limit(1 << 30, "bytes in a file")
+UNPACKED_BYTES = Limit(1 << 30, "unpacked bytes")
+NESTING = Limit(256, "levels of nesting")
+
+VERTICES = Limit(1 << 24, "vertices")
+TRIANGLES = Limit(1 << 24, "triangles")
+BONES = Limit(1 << 16, "bones")
+INFLUENCES = Limit(64, "bones on one vertex")
+BATCHES = Limit(1 << 16, "batches")
+ANIMATIONS = Limit(1 << 14, "animations")
+KEYS = Limit(1 << 24, "keys in one animation")
+
+TEXTURE_SIDE = Limit(8192, "texels along a texture's side")
+MODEL_TEXELS = Limit(1 << 28, "texels in one model's textures")
+PICTURE_SIDE = Limit(8192, "pixels along a picture's side")
+FRAMES = Limit(10_000, "frames")
+MOVIE_PIXELS = Limit(1 << 29, "pixels in all the frames of an animated picture")

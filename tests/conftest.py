@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import settings
+
+from oldbones.cli.main import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_user_data(monkeypatch):
+    monkeypatch.delenv("OLDBONES_DATA", raising=False)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command line in this process, and gives (status, stdout, stderr)."""
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return call
