@@ -28,9 +28,7 @@ class Binary:
         if size == 0:
             return self.data[:0]
         if offset < 0 or size < 0 or offset + size > len(self):
-            raise self.error(
-                field, f"needs {size:,} bytes at offset {offset:,}, but there are {len(self):,} in all"
-            )
+            raise self.error(field, f"needs {size:,} bytes at offset {offset:,}, but there are {len(self):,} in all")
         return self.data[offset : offset + size]
 
     def array(self, field: str, dtype: DTypeLike, offset: int, count: int) -> Array:

@@ -80,10 +80,7 @@ class Finder:
     @cached_property
     def _siblings(self) -> list[Folder]:
         return [
-            found
-            for parent in self._ancestors[:1]
-            for name in _TEXTURE_FOLDERS
-            for found in parent.subfolders(name)
+            found for parent in self._ancestors[:1] for name in _TEXTURE_FOLDERS for found in parent.subfolders(name)
         ]
 
 

@@ -54,9 +54,7 @@ class Memory:
 
     def names(self, folder: str = "") -> list[str]:
         wanted = fold(folder)
-        return sorted(
-            parts[-1] for key, (parts, _) in self._files.items() if key.rpartition("/")[0] == wanted
-        )
+        return sorted(parts[-1] for key, (parts, _) in self._files.items() if key.rpartition("/")[0] == wanted)
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class Channel(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Tracks:
-    """N tracks of C numbers each, with their K keys end to end. Before its first key and after its last, a track holds."""
+    """N tracks of C numbers each, with their K keys end to end. Outside its keys, a track holds the nearest."""
 
     starts: Ints  # (N + 1,): track i has the keys from starts[i] up to starts[i + 1]
     times: Doubles  # (K,), never falling within a track
@@ -82,9 +82,7 @@ class Animation:
     loops: bool = True  # otherwise it plays once and holds its end
     blend_time: float = 0.0  # how long the clip before it takes to fade out
     missing_file: str | None = None  # the file that holds its keys, if that was not found
-    details: Mapping[str, object] = field(
-        default_factory=dict, repr=False
-    )  # the format's own facts, as JSON values
+    details: Mapping[str, object] = field(default_factory=dict, repr=False)  # the format's own facts, as JSON values
     _decoded: dict[Channel, Tracks | None] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

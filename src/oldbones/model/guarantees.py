@@ -18,7 +18,7 @@ def require(condition: object, field: str, cause: str) -> None:
 
 def freeze(owner: object, field: str, dtype: DTypeLike, *shape: int | None) -> None:
     """Make a field of a frozen dataclass a read-only, finite, C-ordered array. None is any length."""
-    array = np.require(getattr(owner, field), dtype, "CA").view()
+    array = np.require(getattr(owner, field), dtype, ["C", "A"]).view()
     fits = array.ndim == len(shape) and all(
         wanted in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
     )

@@ -72,9 +72,7 @@ class Coordinates(IntEnum):
 class Stage:
     texture: int | None  # an index into Model.textures; None is plain white
     coordinates: Coordinates = Coordinates.UV0
-    transform: int | None = (
-        None  # a track of the UV channels: uv' = c + R S (uv + t - c), with c = (0.5, 0.5)
-    )
+    transform: int | None = None  # a track of the UV channels: uv' = c + R S (uv + t - c), with c = (0.5, 0.5)
 
 
 @dataclass(frozen=True)

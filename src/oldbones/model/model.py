@@ -29,9 +29,7 @@ class Model:
     batches: tuple[Batch, ...]
     textures: tuple[Texture, ...] = ()
     animations: tuple[Animation, ...] = ()
-    rest: Animation = field(
-        default_factory=lambda: Animation("rest", 0.0, lambda channel: None)
-    )  # moves no bone
+    rest: Animation = field(default_factory=lambda: Animation("rest", 0.0, lambda channel: None))  # moves no bone
     attachments: tuple[Attachment, ...] = ()
     sort_by_priority: bool = False  # transparent batches go by priority before distance
     details: Mapping[str, object] = field(default_factory=dict)  # the format's own facts, as JSON values
@@ -44,9 +42,7 @@ class Model:
         for part in self.parts:
             inside = 0 <= part.span.start <= part.span.stop <= len(self.mesh.triangles)
             require(inside, f"part {part.name}", "lies outside the triangles")
-            require(
-                0 <= part.sort_joint < joints, f"part {part.name}", "is sorted by a joint that does not exist"
-            )
+            require(0 <= part.sort_joint < joints, f"part {part.name}", "is sorted by a joint that does not exist")
         for batch in self.batches:
             require(0 <= batch.part < len(self.parts), "batches", "one draws a part that does not exist")
             for stage in batch.material.stages if batch.material else ():
@@ -66,9 +62,7 @@ class Model:
         if not isinstance(choice, str):
             if 0 <= index(choice) < len(self.animations):
                 return self.animations[choice]
-            raise OldbonesError(
-                f"{self.origin}: has no animation {choice}: it has {len(self.animations)}, from 0"
-            )
+            raise OldbonesError(f"{self.origin}: has no animation {choice}: it has {len(self.animations)}, from 0")
         for spelling in (str, str.casefold):
             for animation in self.animations:
                 if spelling(animation.name) == spelling(choice):
@@ -102,6 +96,4 @@ class Model:
         names = [animation.name for animation in self.animations]
         if len(names) <= _NAMES_IN_AN_ERROR:
             return f"it has {', '.join(names) or 'none'}"
-        return (
-            f"the nearest are {', '.join(get_close_matches(wanted, names, cutoff=0))}; `info` lists them all"
-        )
+        return f"the nearest are {', '.join(get_close_matches(wanted, names, cutoff=0))}; `info` lists them all"
