@@ -2,40 +2,68 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
-from oldbones import limits
+from oldbones.arrays import Array, Bytes
+from oldbones.binary import Binary
 from oldbones.errors import OldbonesError
 from oldbones.files.finder import Finder
 from oldbones.files.source import File
+from oldbones.formats import pillow
+from oldbones.formats.blp import read_blp
+from oldbones.formats.dds import read_dds
 from oldbones.model import Image
 from oldbones.notices import Kind, Notices
 
-_PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "DDS", "PPM", "GIF", "WEBP", "TGA")
+# TGA has no signature, so it is tried last.
+_PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "DIB", "DDS", "PPM", "GIF", "WEBP", "TGA")
+_BMP_HEADER = np.dtype(
+    {
+        "names": ["pixels_offset", "info_length", "height", "bits", "compression"],
+        "formats": ["<u4", "<u4", "<i4", "<u2", "<u4"],
+        "offsets": [10, 14, 22, 28, 30],
+    }
+)
+_BMP_INFO_LENGTH = 40
 
 
 def read_image(file: File) -> Image:
+    return decode_image(file.read(), file.origin)
+
+
+def decode_image(data: bytes, origin: str) -> Image:
     """The content decides the format, since files are often renamed."""
-    data = file.read()
     if data.startswith(b"BLP"):
-        from oldbones.formats.blp import read_blp
+        return read_blp(data, origin)
+    if data.startswith(b"DDS ") and (image := read_dds(data, origin)):
+        return image
+    with pillow.opened(data, _PILLOW_FORMATS, origin) as picture:
+        if picture.mode.startswith("I"):
+            return Image(_from_deep_grey(np.asarray(picture), picture.info.get("transparency", -1)))
+        pixels = np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+        if picture.format == "BMP" and picture.mode == "RGB":
+            pixels = _with_bmp_alpha(pixels, Binary(data, origin))
+    return Image(pixels)
 
-        return read_blp(data, file.origin)
-    return _read_with_pillow(data, file.origin)
+
+def _from_deep_grey(grey: Array, transparent: int) -> Bytes:
+    """Pillow's own conversion clips 16-bit grey, where it should scale it."""
+    return np.dstack([*[grey >> 8] * 3, np.where(grey == transparent, 0, 255)]).astype(np.uint8)
 
 
-def _read_with_pillow(data: bytes, origin: str) -> Image:
-    import PIL.Image
-
-    try:
-        with PIL.Image.open(BytesIO(data), formats=_PILLOW_FORMATS) as picture:
-            limits.TEXTURE_SIDE.check(max(picture.size), origin)
-            return Image(np.asarray(picture.convert("RGBA")))
-    except (OSError, ValueError, SyntaxError, NotImplementedError, PIL.Image.DecompressionBombError) as error:
-        raise OldbonesError(f"{origin}: is not an image that can be read: {error}") from error
+def _with_bmp_alpha(pixels: Bytes, file: Binary) -> Bytes:
+    """The spare byte of a plain 32-bit BMP is alpha to D3DX, unless it is zero throughout."""
+    if len(file) < _BMP_HEADER.itemsize:
+        return pixels
+    header = file.record("header", _BMP_HEADER)
+    if header["info_length"] < _BMP_INFO_LENGTH or header["bits"] != 32 or header["compression"]:
+        return pixels
+    alpha = file.array("pixels", np.uint8, header["pixels_offset"], pixels.size).reshape(pixels.shape)[..., 3]
+    if not alpha.any():
+        return pixels
+    return np.dstack([pixels[..., :3], alpha[::-1] if header["height"] > 0 else alpha])
 
 
 class ImageFile:

@@ -1,0 +1,1 @@
+"""Writing pictures and models in other formats."""
