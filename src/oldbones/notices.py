@@ -1,6 +1,6 @@
 """Typed warnings: what was repaired, guessed or left out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -35,3 +35,15 @@ class Notices:
 
     def __repr__(self) -> str:
         return f"Notices({list(self)!r})"
+
+
+def announce(message: str) -> None:
+    """Explain a wait. It goes to the `oldbones` logger at INFO, and to whatever `listeners` holds."""
+    import logging
+
+    logging.getLogger("oldbones").info(message)
+    for listener in listeners:
+        listener(message)
+
+
+listeners: set[Callable[[str], None]] = set()

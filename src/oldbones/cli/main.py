@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from oldbones.cli.messages import say
+from oldbones import notices
+from oldbones.cli.messages import say, say_once
 from oldbones.errors import OldbonesError, UsageError
 
 # Each is the function of the same name in the module of the same name, imported only when it is called.
@@ -46,4 +47,5 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
+    notices.listeners.add(say_once)
     sys.exit(run())

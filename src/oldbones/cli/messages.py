@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from functools import cache
 
 from oldbones.notices import Kind, Notice
 
@@ -13,6 +14,11 @@ def printable(text: str) -> str:
 
 def say(label: str, message: str) -> None:
     print(f"{label}: {printable(message)}", file=sys.stderr)
+
+
+@cache
+def say_once(message: str) -> None:
+    say("note", message)
 
 
 def report(notices: Iterable[Notice]) -> None:

@@ -71,6 +71,14 @@ class Skeleton:
         ends = np.bincount(np.array(depths, np.intp)).cumsum().tolist()
         return [by_depth[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
+    @cached_property
+    def rest_origins(self) -> Floats:
+        """(B, 3): where each bone is in the model, at rest."""
+        placed = self.bone_to_parent.copy()
+        for bones in self.generations[1:]:
+            placed[bones] = placed[self.parents[bones]] @ placed[bones]
+        return placed[:, :3, 3]
+
 
 @dataclass(frozen=True)
 class Attachment:
