@@ -10,7 +10,7 @@ from oldbones.arrays import Bytes
 type DxtKind = Literal["DXT1", "DXT3", "DXT5"]
 type Size = tuple[int, int]  # width, height
 
-_BC_NUMBERS = {"DXT1": 1, "DXT3": 2, "DXT5": 3}
+BC_NUMBERS = {"DXT1": 1, "DXT3": 2, "DXT5": 3}
 
 
 def level_size(size: Size, level: int) -> Size:
@@ -27,7 +27,7 @@ def dxt_bytes(kind: DxtKind, size: Size) -> int:
 
 
 def decode_dxt(kind: DxtKind, blocks: memoryview, size: Size) -> Bytes:
-    return _decode(blocks, size, "bcn", _BC_NUMBERS[kind])
+    return _decode(blocks, size, "bcn", BC_NUMBERS[kind])
 
 
 def decode_bgra(data: memoryview, size: Size) -> Bytes:
