@@ -1,0 +1,108 @@
+"""Every placed mesh of a file, joined into the model's one mesh and palette."""
+
+from functools import cache
+
+import numpy as np
+
+from oldbones import limits
+from oldbones.formats.x.document import Document, Node
+from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.kernels.vertices import bounding_sphere
+from oldbones.formats.x.materials import Materials, Surface
+from oldbones.formats.x.matrices import IDENTITY, to_model
+from oldbones.formats.x.shape import Shape, read_shape
+from oldbones.formats.x.skin import Binding
+from oldbones.model import Batch, Blend, Mesh, Part, Skeleton
+
+
+class Assembly:
+    def __init__(self, document: Document, frames: Frames, materials: Materials) -> None:
+        self.parts: list[Part] = []
+        self.batches: list[Batch] = []
+        self._origin, self._frames, self._materials = document.origin, frames, materials
+        self._shapes: list[tuple[Shape, list[int]]] = []  # with the model's joint for each of its own
+        self._palette: list[Binding] = []
+        self._frame_joints: dict[int, int] = {}
+        self._vertex_count = self._triangle_count = 0
+
+        shape_of = cache(lambda mesh, mirrored: read_shape(document, mesh, frames, mirrored))
+        for mesh, bone in frames.meshes:
+            if shape := shape_of(mesh, frames.mirrored[bone]):
+                self._place(shape, mesh, bone)
+
+    def mesh(self) -> Mesh:
+        count = self._vertex_count
+        influences = max(shape.skin.weights.shape[1] if shape.skin else 1 for shape, _ in self._shapes)
+        uvs, triangles = np.zeros((count, 2, 2), np.float32), np.empty((self._triangle_count, 3), np.int32)
+        weights, joints = np.zeros((count, influences), np.float32), np.zeros((count, influences), np.int32)
+        has_colors = any(shape.colors is not None for shape, _ in self._shapes)
+        colors = np.ones((count, 4), np.float32) if has_colors else None
+
+        own = faces = slice(0, 0)
+        for shape, palette in self._shapes:
+            own = slice(own.stop, own.stop + len(shape.positions))
+            faces = slice(faces.stop, faces.stop + len(shape.triangles))
+            np.add(shape.triangles, own.start, out=triangles[faces])
+            for index, coordinates in shape.uvs.items():
+                uvs[own, index, 0], uvs[own, index, 1] = coordinates.T  # by column, which NumPy copies faster
+            if shape.skin:
+                slots = shape.skin.weights.shape[1]
+                weights[own, :slots] = shape.skin.weights
+                joints[own, :slots] = np.array(palette, np.int32).take(shape.skin.joints)
+            else:
+                weights[own, 0], joints[own, 0] = 1, palette[0]
+            if colors is not None and shape.colors is not None:
+                colors[own] = shape.colors
+        positions = np.concatenate([shape.positions for shape, _ in self._shapes])
+        normals = np.concatenate([shape.normals for shape, _ in self._shapes])
+        return Mesh(positions, normals, uvs, weights, joints, triangles, colors)
+
+    def skeleton(self) -> Skeleton:
+        frames, plain = self._frames, np.zeros(len(self._frames.names), np.uint8)
+        bones = np.array([binding.bone for binding in self._palette], np.int32)
+        offsets = to_model(np.array([binding.offset for binding in self._palette]))
+        parents = np.array(frames.parents, np.int32)
+        return Skeleton(tuple(frames.names), parents, frames.bone_to_parent, plain, plain, bones, offsets)
+
+    def _place(self, shape: Shape, mesh: Node, bone: int) -> None:
+        bindings = shape.skin.bindings if shape.skin else [None]
+        palette = [self._add_joint(binding) if binding else self._frame_joint(bone) for binding in bindings]
+        self._shapes.append((shape, palette))
+        self._add_parts(shape, mesh.name or (self._frames.names[bone] if bone >= 0 else ""), palette)
+        self._vertex_count += len(shape.positions)
+        self._triangle_count += len(shape.triangles)
+        limits.VERTICES.check(self._vertex_count, self._origin)
+        limits.TRIANGLES.check(self._triangle_count, self._origin)
+        limits.BONES.check(len(self._palette), self._origin)
+        limits.BATCHES.check(len(self.batches), self._origin)
+
+    def _add_joint(self, binding: Binding) -> int:
+        self._palette.append(binding)
+        return len(self._palette) - 1
+
+    def _frame_joint(self, bone: int) -> int:
+        if bone not in self._frame_joints:
+            self._frame_joints[bone] = self._add_joint(Binding(bone, IDENTITY))
+        return self._frame_joints[bone]
+
+    def _add_parts(self, shape: Shape, mesh_name: str, palette: list[int]) -> None:
+        has_alpha = shape.colors is not None and bool(shape.colors[:, 3].min() < 1)
+        surface = Surface(0 in shape.uvs, shape.colors is not None, has_alpha)
+        first = 0
+        for number, run in enumerate(shape.runs):
+            material = self._materials.get(run.material, surface)
+            name = mesh_name or f"mesh {len(self._shapes) - 1}"
+            corners = shape.triangles[first : first + run.triangle_count].ravel()
+            center, radius = bounding_sphere(shape.positions, corners)
+            self.batches.append(Batch(len(self.parts), material, transparent=material.blend is Blend.ALPHA))
+            self.parts.append(
+                Part(
+                    f"{name} {material.name or number}" if len(shape.runs) > 1 else name,
+                    self._triangle_count + first,
+                    run.triangle_count,
+                    sort_center=center,
+                    sort_radius=radius,
+                    sort_joint=palette[shape.skin.joints[corners[0], 0] if shape.skin else 0],
+                )
+            )
+            first += run.triangle_count

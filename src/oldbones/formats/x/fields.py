@@ -1,0 +1,96 @@
+"""Reading an object's numbers in order, with every count checked against what is there."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oldbones.arrays import Doubles, Floats, Ints
+from oldbones.errors import OldbonesError
+from oldbones.formats.x.document import Document, Node
+from oldbones.formats.x.kernels.faces import read_faces
+
+
+class Misfit(Exception):
+    """An object's numbers do not fit its template. Whoever can do without the object may carry on."""
+
+    def __init__(self, fields: Fields, cause: str, number: int | None = None) -> None:
+        self.fields, self.cause, self.number = fields, cause, number
+
+    def located(self) -> OldbonesError:
+        document = self.fields.document
+        findable = self.number is not None and document.scan.container.is_text
+        offset = document.scan.offset_of_number(self.number or 0) if findable else None
+        return document.error(self.fields.node, self.cause, offset)
+
+
+class Faces(NamedTuple):
+    sizes: Ints
+    corners: Ints  # the indices of every face, end to end
+    triangle_count: int
+
+
+class Fields:
+    __slots__ = ("at", "document", "node")
+
+    def __init__(self, document: Document, node: Node) -> None:
+        if node.stray:
+            word, offset = node.stray
+            raise document.error(node, f"{word!r} is not a number", offset)
+        self.document, self.node, self.at = document, node, node.first
+
+    @property
+    def left(self) -> int:
+        return self.node.end - self.at
+
+    def count(self, what: str) -> int:
+        if self.at == self.node.end:
+            raise Misfit(self, f"ends before {what}")
+        number: float = self.document.numbers.item(self.at)
+        if number < 0 or not number.is_integer():
+            raise Misfit(self, f"{what} must be a whole number, not {number:.10g}", self.at)
+        self.at += 1
+        return int(number)
+
+    def take(self, count: int, what: str) -> Doubles:
+        if count > self.left:
+            raise Misfit(self, f"needs {count:,} numbers for {what}, but has {self.left:,}")
+        self.at += count
+        return self.document.numbers[self.at - count : self.at]
+
+    def rows(self, width: int, what: str) -> Doubles:
+        """A count, and that many rows."""
+        count = self.count(f"the number of {what}")
+        return self.take(count * width, f"{count:,} {what}").reshape(count, width)
+
+    def vectors(self, what: str) -> Floats:
+        """A count, and that many vectors, turned to the model's axes."""
+        return right_handed(self.rows(3, what))
+
+    def matrix(self) -> Doubles:
+        """The 16 numbers that end an object."""
+        if self.left != 16:
+            raise Misfit(self, f"has {self.left:,} numbers for a matrix, not 16")
+        return self.take(16, "a matrix")
+
+    def faces(self, limit: int, what: str) -> Faces:
+        """A count, and that many polygons whose indices lie below `limit`."""
+        count = self.count("the number of faces")
+        if count > self.left:
+            raise Misfit(self, f"ends before its {count:,} faces do", self.at - 1)
+        numbers = self.document.numbers[self.at : self.node.end]
+        sizes, corners = np.empty(count, np.int32), np.empty(len(numbers), np.int32)
+        done, used, triangles = read_faces(numbers, limit, sizes, corners)
+        if done < count and used == done + int(sizes[:done].sum()):
+            raise Misfit(self, f"ends in face {done:,} of {count:,}", min(self.at + used, self.node.end - 1))
+        if done < count:
+            raise Misfit(
+                self, f"face {done:,} uses {what} {numbers[used]:.10g}, but there are {limit:,}", self.at + used
+            )
+        self.at += used
+        return Faces(sizes, corners[: used - count], triangles)
+
+
+def right_handed(vectors: Doubles | Floats) -> Floats:
+    turned = vectors.astype(np.float32)
+    turned[:, 2] *= -1
+    return turned

@@ -1,0 +1,1 @@
+"""The .x reader's loops over bytes, faces and vertices."""

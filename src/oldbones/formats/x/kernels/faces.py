@@ -1,0 +1,107 @@
+"""Lists of polygons, and their triangles. A corner is one place in such a list."""
+
+import numpy as np
+
+from oldbones.arrays import Doubles, Floats, Ints
+from oldbones.formats.x.kernels.vectors import Vector, dot, facing, plus, row
+from oldbones.jit import inline, kernel
+
+MOST_CLIPPED_CORNERS = 256  # clipping ears takes cubic time at worst, so a larger polygon is a fan
+
+
+@kernel
+def read_faces(numbers: Doubles, vertex_count: int, sizes: Ints, corners: Ints) -> tuple[int, int, int]:
+    """Fills `sizes`, or stops at a number that is unfit or absent. Gives the faces, numbers and triangles passed."""
+    at = filled = triangles = 0
+    for face in range(len(sizes)):
+        if at == len(numbers) or not _is_index(numbers[at], len(numbers) - at):
+            return face, at, triangles
+        size = int(numbers[at])
+        for corner in range(size):
+            index = numbers[np.uintp(at + 1 + corner)]
+            if not _is_index(index, vertex_count):
+                return face, at + 1 + corner, triangles
+            corners[np.uintp(filled + corner)] = index
+        sizes[face] = size
+        at, filled, triangles = at + 1 + size, filled + size, triangles + max(size - 2, 0)
+    return len(sizes), at, triangles
+
+
+@inline
+def _is_index(number: float, count: int) -> bool:
+    return 0 <= number < count and number == int(number)
+
+
+@kernel
+def triangulate(positions: Floats, sizes: Ints, corners: Ints, ring: Ints, triangles: Ints) -> None:
+    """Fills `triangles` with corners, face by face, wound against the file's order. `ring` is room to work in."""
+    first = filled = 0
+    for size in sizes:
+        fits = 3 < size <= MOST_CLIPPED_CORNERS
+        if fits and _fan_folds(positions, corners[first : first + size]):
+            _clip_ears(positions, corners, first, ring[:size], triangles[filled:])
+        else:
+            for step in range(size - 2):
+                _put(triangles, filled + step, first, first + step + 1, first + step + 2)
+        first, filled = first + size, filled + max(size - 2, 0)
+
+
+@inline
+def _put(triangles: Ints, index: int, a: int, b: int, c: int) -> None:
+    at = np.uintp(index)
+    triangles[at, 0], triangles[at, 1], triangles[at, 2] = a, c, b
+
+
+@inline
+def _fan_facing(positions: Floats, polygon: Ints, step: int) -> Vector:
+    return facing(row(positions, polygon[0]), row(positions, polygon[step + 1]), row(positions, polygon[step + 2]))
+
+
+@inline
+def _polygon_facing(positions: Floats, polygon: Ints) -> Vector:
+    total = (0.0, 0.0, 0.0)
+    for step in range(len(polygon) - 2):
+        total = plus(total, _fan_facing(positions, polygon, step))
+    return total
+
+
+@inline
+def _fan_folds(positions: Floats, polygon: Ints) -> bool:
+    """Whether a fan would turn over, and so spill out of a concave polygon."""
+    normal, least = _polygon_facing(positions, polygon), 0.0
+    for step in range(len(polygon) - 2):
+        least = min(least, dot(_fan_facing(positions, polygon, step), normal))
+    return least < 0
+
+
+@inline
+def _clip_ears(positions: Floats, corners: Ints, first: int, ring: Ints, triangles: Ints) -> None:
+    size = len(ring)
+    normal = _polygon_facing(positions, corners[first : first + size])
+    for place in range(size):
+        ring[place] = first + place
+    tip = 0
+    for left in range(size, 2, -1):
+        tip %= left
+        for _ in range(left):  # a polygon that crosses itself may have no ear: then any corner serves
+            if _is_ear(positions, corners, ring[:left], tip, normal):
+                break
+            tip = (tip + 1) % left
+        _put(triangles, size - left, ring[(tip - 1) % left], ring[tip], ring[(tip + 1) % left])
+        for place in range(tip, left - 1):
+            ring[place] = ring[place + 1]
+
+
+@inline
+def _is_ear(positions: Floats, corners: Ints, ring: Ints, tip: int, normal: Vector) -> bool:
+    a = row(positions, corners[ring[(tip - 1) % len(ring)]])
+    b = row(positions, corners[ring[tip]])
+    c = row(positions, corners[ring[(tip + 1) % len(ring)]])
+    if dot(facing(a, b, c), normal) < 0:
+        return False
+    for corner in ring:
+        p = row(positions, corners[corner])
+        inside = min(dot(facing(a, b, p), normal), dot(facing(b, c, p), normal), dot(facing(c, a, p), normal)) >= 0
+        if inside and p not in (a, b, c):
+            return False
+    return True

@@ -1,0 +1,99 @@
+"""Material objects. A .x file holds no render states, so these are the ones that its usual players set."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from oldbones.formats.x.document import Document, Node
+from oldbones.formats.x.fields import Fields
+from oldbones.formats.x.textures import IMAGE_SUFFIXES, Textures
+from oldbones.model import COMBINERS, Blend, Coordinates, Material, Stage
+from oldbones.notices import Kind
+
+# MikuMikuDance writes `base.bmp*shine.sph`: a sphere map that is multiplied, or with .spa, added.
+_SPHERE_COMBINERS = {".sph": "Mod_Opaque", ".spa": "Mod_AddNA"}
+_NOT_A_COLOR_MAP = re.compile("norm|bump|spec|env|cube|refl|height|gloss|light|shadow", re.IGNORECASE)
+_DEFAULT_NUMBERS = [1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+
+
+class Surface(NamedTuple):
+    """What a mesh has that bears on its materials."""
+
+    has_uvs: bool
+    has_colors: bool
+    has_alpha: bool
+
+
+class Materials:
+    def __init__(self, document: Document, textures: Textures) -> None:
+        self._document, self._textures = document, textures
+        self._made: dict[tuple[Node | None, Surface], Material] = {}
+
+    def get(self, node: Node | None, surface: Surface) -> Material:
+        if (node, surface) not in self._made:
+            self._made[node, surface] = self._read(node, surface)
+        return self._made[node, surface]
+
+    def _read(self, node: Node | None, surface: Surface) -> Material:
+        numbers = self._numbers(node) if node else _DEFAULT_NUMBERS
+        red, green, blue, alpha, _, *glow = (min(max(number, 0.0), 1.0) for number in numbers)
+        combiner, stages = self._stages(self._texture_name(node) if node else "", surface)
+        base = stages[0].texture if stages else None
+        if node and base is not None and not any((red, green, blue, *glow[3:])):
+            self._document.warn(Kind.GUESSED, node, "is black, which would hide its texture, so it is drawn white")
+            red = green = blue = 1.0
+        if surface.has_colors:  # Direct3D lights a vertex's colour in place of the material's
+            red = green = blue = 1.0
+        if not alpha and self._alpha_is_unused:
+            alpha = 1.0
+        blends = alpha < 1 or surface.has_alpha or (base is not None and self._textures.may_have_alpha(base))
+        return Material(
+            COMBINERS[combiner],
+            stages,
+            Blend.ALPHA if blends else Blend.OPAQUE,
+            name=node.name if node else "",
+            diffuse=(red, green, blue, alpha),
+            specular=(glow[0], glow[1], glow[2]),
+            emissive=(glow[3], glow[4], glow[5]),
+            specular_power=max(numbers[4], 0.0),
+        )
+
+    def _numbers(self, node: Node) -> list[float]:
+        """Diffuse RGBA, power, specular RGB, emissive RGB."""
+        fields = Fields(self._document, node)
+        numbers: list[float] = fields.take(fields.left, "colours").tolist()
+        if len(numbers) == len(_DEFAULT_NUMBERS) + 2:  # some exporters give every colour an alpha
+            return numbers[:8] + numbers[9:12]
+        if len(numbers) != len(_DEFAULT_NUMBERS):
+            self._document.warn(Kind.REPAIRED, node, f"has {len(numbers):,} numbers, not {len(_DEFAULT_NUMBERS)}")
+        return numbers[: len(_DEFAULT_NUMBERS)] + _DEFAULT_NUMBERS[len(numbers) :]
+
+    @cached_property
+    def _alpha_is_unused(self) -> bool:
+        """Games that never blend let their exporters write an alpha of 0 throughout."""
+        nodes = self._document.by_kind["material"]
+        unused = all(self._numbers(node)[3] <= 0 for node in nodes)
+        if unused:
+            self._document.warn(Kind.GUESSED, nodes[0], "every material has an alpha of 0, which is taken to be unused")
+        return unused
+
+    def _texture_name(self, node: Node) -> str:
+        for file_name in self._document.members(node, "texturefilename"):
+            if name := "".join(file_name.strings[:1]).strip():
+                return name.replace("\\\\", "\\")
+        for effect in self._document.members(node, "effectinstance"):
+            for parameter in self._document.members(effect, "effectparamstring"):
+                role, name = [*parameter.strings, "", ""][:2]
+                if name.casefold().endswith(IMAGE_SUFFIXES) and not _NOT_A_COLOR_MAP.search(role):
+                    return name.replace("\\\\", "\\")
+        return ""
+
+    def _stages(self, file_names: str, surface: Surface) -> tuple[str, tuple[Stage, ...]]:
+        names = [name for name in file_names.split("*") if name]
+        spheres = [name for name in names if name[-4:].casefold() in _SPHERE_COMBINERS]
+        plain = [name for name in names if name not in spheres]
+        base = self._textures.named(plain[0]) if plain else self._textures.spare() if surface.has_uvs else None
+        if spheres:
+            shine = Stage(self._textures.named(spheres[0]), Coordinates.SPHERE)
+            return _SPHERE_COMBINERS[spheres[0][-4:].casefold()], (Stage(base), shine)
+        return ("Diffuse", ()) if base is None else ("Mod", (Stage(base),))

@@ -1,0 +1,82 @@
+"""A whole .x file, and any files of animations that go with it, as a model."""
+
+import math
+from pathlib import PurePath
+
+from oldbones.errors import OldbonesError, UsageError
+from oldbones.files.finder import Finder
+from oldbones.files.source import File
+from oldbones.formats.options import ReadOptions
+from oldbones.formats.x.assembly import Assembly
+from oldbones.formats.x.clips import Clips
+from oldbones.formats.x.document import Document
+from oldbones.formats.x.encoding import check_encoding
+from oldbones.formats.x.fields import Misfit
+from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.materials import Materials
+from oldbones.formats.x.textures import Textures
+from oldbones.model import Model
+from oldbones.notices import Notices
+
+
+def read_x(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Model:
+    _check(options)
+    try:
+        return _read(Document(data, file.origin, options.encoding, Notices()), file, finder, options)
+    except Misfit as misfit:
+        raise misfit.located() from None
+
+
+def _check(options: ReadOptions) -> None:
+    if options.encoding is not None:
+        check_encoding(options.encoding)
+    if options.ticks_per_second is not None and not 0 < options.ticks_per_second < math.inf:
+        raise UsageError(f"ticks per second must be a number above 0, not {options.ticks_per_second}")
+
+
+def _read(document: Document, file: File, finder: Finder, options: ReadOptions) -> Model:
+    frames, textures = Frames(document), Textures(finder, options, document.warnings)
+    assembly = Assembly(document, frames, Materials(document, textures))
+    if not assembly.parts:
+        raise OldbonesError(f"{file.origin}: has no mesh{_instead_of_a_mesh(document)}")
+    textures.report_unused()
+
+    clips = Clips(frames, options.ticks_per_second)
+    clips.add_from(document, "Animation")
+    for other in options.animation_files:
+        animations = Document(other.read(), other.origin, options.encoding, document.warnings)
+        if not clips.add_from(animations, PurePath(other.name).stem):
+            raise OldbonesError(f"{other.origin}: has no animation that moves a frame of {file.origin}")
+
+    container = document.scan.container
+    return Model(
+        name=PurePath(file.name).stem,
+        origin=file.origin,
+        format="x",
+        version=container.version,
+        mesh=assembly.mesh(),
+        skeleton=assembly.skeleton(),
+        parts=tuple(assembly.parts),
+        batches=tuple(assembly.batches),
+        textures=tuple(textures.all),
+        animations=tuple(clips.all),
+        details={
+            "storage": container.flavor,
+            "float_bits": container.float_bits,
+            "encoding": document.scan.encoding.replace("_", "-"),
+            "meshes": len(frames.meshes),
+        },
+        files=tuple(source.path for source in (file, *options.animation_files) if source.path),
+        warnings=document.warnings,
+    )
+
+
+def _instead_of_a_mesh(document: Document) -> str:
+    found = document.by_kind
+    if found["patchmesh"] or found["patchmesh9"] or found["progressivemesh"]:
+        return " but patches or a progressive mesh, which oldbones does not read"
+    if found["mesh"]:
+        return " with a triangle in it"
+    if found["animationkey"]:
+        return ", only animation: open the model that it belongs to, and name this file with --animations-from"
+    return ", only frames" if found["frame"] else ""

@@ -1,0 +1,158 @@
+"""One Mesh object as vertices and triangles, grouped by material."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from oldbones import limits
+from oldbones.arrays import Floats, Ints
+from oldbones.formats.x.attributes import Attributes, read_attributes
+from oldbones.formats.x.document import REFERENCE, Document, Node
+from oldbones.formats.x.fields import Faces, Fields, Misfit
+from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.kernels.faces import MOST_CLIPPED_CORNERS, triangulate
+from oldbones.formats.x.kernels.vertices import normalize, supply_normals, weld
+from oldbones.formats.x.matrices import mirrors
+from oldbones.formats.x.skin import Skin, read_skin
+from oldbones.notices import Kind
+
+
+class Run(NamedTuple):
+    material: Node | None
+    triangle_count: int
+
+
+@dataclass(frozen=True)
+class Shape:
+    positions: Floats  # (V, 3)
+    normals: Floats  # (V, 3)
+    uvs: dict[int, Floats]  # (V, 2), by set
+    colors: Floats | None  # (V, 4)
+    skin: Skin | None  # with V rows
+    triangles: Ints  # (T, 3), in the order of `runs`
+    runs: list[Run]
+
+
+def read_shape(document: Document, mesh: Node, frames: Frames, mirrored: bool) -> Shape | None:
+    """None if it has no triangle. `mirrored` says whether the frame that it hangs from is."""
+    fields = Fields(document, mesh)
+    if not fields.left:
+        return None
+    positions = fields.vectors("vertices")
+    faces = _read_faces(fields, len(positions))
+    if not faces or not faces.triangle_count:
+        return None
+    limits.TRIANGLES.check(faces.triangle_count, document.origin)
+    attributes = read_attributes(document, mesh, len(positions))
+    skin = read_skin(document, mesh, len(positions), frames)
+
+    picks = np.empty((faces.triangle_count, 3), np.int32)  # the corner of a face that each triangle's corner is
+    triangulate(positions, faces.sizes, faces.corners, np.empty(MOST_CLIPPED_CORNERS, np.int32), picks)
+    picks, runs = _group_by_material(document, mesh, faces, picks)
+    triangles = faces.corners.take(picks)
+
+    normals, normal_corners = _read_normals(document, mesh, faces, attributes)
+    normal_ids = triangles.flatten() if normal_corners is faces.corners else normal_corners.take(picks.ravel())
+    if not normalize(normals):
+        # Under a mirror, exporters wind faces backwards so that they come out right on the screen.
+        outward = -1.0 if _is_mirrored(skin, frames, mirrored) else 1.0
+        normals, normal_ids = normals.take(normal_ids, axis=0), np.arange(triangles.size, dtype=np.int32)
+        supply_normals(positions, triangles, outward, np.zeros_like(positions), normals)
+
+    table = np.empty((3, triangles.size), np.int32)
+    count = weld(triangles.ravel(), normal_ids, normals, np.zeros(len(positions), np.int32), table)
+    sources = table[0, :count].astype(np.intp)
+    return Shape(
+        positions.take(sources, axis=0),
+        normals.take(table[1, :count], axis=0),
+        {index: uvs.take(sources, axis=0) for index, uvs in attributes.uvs.items() if index < 2},
+        None if attributes.colors is None else attributes.colors.take(sources, axis=0),
+        skin and Skin(skin.weights.take(sources, axis=0), skin.joints.take(sources, axis=0), skin.bindings),
+        triangles,
+        runs,
+    )
+
+
+def _read_faces(fields: Fields, position_count: int) -> Faces | None:
+    if not position_count and not fields.left:
+        return None
+    faces = fields.faces(position_count, "vertex")
+    if fields.left:
+        cause = f"has {fields.left:,} numbers after its last face: a count is wrong, or decimals have commas"
+        raise Misfit(fields, cause, fields.at)
+    if len(faces.corners) != faces.triangle_count + 2 * len(faces.sizes):
+        fields.document.warn(Kind.SKIPPED, fields.node, "some faces are points or lines, which are not drawn")
+    return faces
+
+
+def _read_normals(document: Document, mesh: Node, faces: Faces, attributes: Attributes) -> tuple[Floats, Ints]:
+    """The normals, and which of them each corner has. Where there are none, they are zeros."""
+    if node := document.member(mesh, "meshnormals"):
+        fields = Fields(document, node)
+        try:
+            normals = fields.vectors("normals")
+            own = fields.faces(len(normals), "normal") if fields.left else None
+            if own and own.sizes.tobytes() == faces.sizes.tobytes():
+                return normals, own.corners
+            if len(normals) == attributes.count:
+                return normals, faces.corners
+            if len(normals):
+                raise Misfit(fields, "its faces are not those of the mesh")
+        except Misfit as misfit:
+            document.warn(Kind.REPAIRED, node, f"{misfit.cause}, so the normals are worked out from the faces")
+    if attributes.normals is None:
+        return np.zeros((attributes.count, 3), np.float32), faces.corners
+    return attributes.normals, faces.corners
+
+
+def _is_mirrored(skin: Skin | None, frames: Frames, frame_is_mirrored: bool) -> bool:
+    binding = skin and skin.bindings[skin.joints[0, 0]]
+    if not binding:
+        return frame_is_mirrored
+    return frames.mirrored[binding.bone] ^ mirrors(binding.offset.reshape(1, 4, 4))[0]
+
+
+def _group_by_material(document: Document, mesh: Node, faces: Faces, triangles: Ints) -> tuple[Ints, list[Run]]:
+    listing = document.member(mesh, "meshmateriallist")
+    if listing is None:
+        return triangles, [Run(document.member(mesh, "material"), len(triangles))]
+    materials = _listed_materials(document, listing)
+    choices = _face_materials(Fields(document, listing), len(faces.sizes), len(materials))
+    materials.append(None)  # for the faces that choose one that is not there
+    if isinstance(choices, int):
+        return triangles, [Run(materials[choices], len(triangles))]
+    choices = choices.repeat(np.maximum(faces.sizes - 2, 0))
+    runs = [Run(*pair) for pair in zip(materials, np.bincount(choices).tolist(), strict=False) if pair[1]]
+    return triangles.take(choices.argsort(kind="stable"), axis=0), runs
+
+
+def _listed_materials(document: Document, listing: Node) -> list[Node | None]:
+    materials: list[Node | None] = []
+    for child in listing.children:
+        if child.kind == "material":
+            materials.append(child)
+        elif child.kind == REFERENCE:
+            materials.append(document.find(child, "material"))
+            if materials[-1] is None:
+                document.warn(Kind.REPAIRED, listing, f"material {child.name!r} is not in the file; white stands in")
+    return materials
+
+
+def _face_materials(fields: Fields, face_count: int, material_count: int) -> Ints | int:
+    """Each face's material, or the one that they all have. The last that is given holds for the faces after it."""
+    if fields.left <= 2 or not material_count:
+        return 0
+    fields.count("the number of materials")
+    fields.count("the number of faces")
+    choices = fields.take(min(fields.left, face_count), "faces")
+    low, high = choices.min(), choices.max()
+    if low < 0 or high >= material_count:
+        cause = f"a face uses material {low if low < 0 else high:.10g} of {material_count:,}; white stands in"
+        fields.document.warn(Kind.REPAIRED, fields.node, cause)
+        choices = np.where((choices < 0) | (choices >= material_count), material_count, choices)
+    if low == high:
+        return int(choices[0])
+    complete: Ints = np.full(face_count, choices[-1], np.min_scalar_type(material_count))  # small keys sort in one pass
+    complete[: len(choices)] = choices
+    return complete

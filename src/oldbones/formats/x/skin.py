@@ -1,0 +1,59 @@
+"""SkinWeights, turned from a list of vertices for each bone into a list of bones for each vertex."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oldbones import limits
+from oldbones.arrays import Doubles, Floats, Ints
+from oldbones.formats.x.document import Document, Node
+from oldbones.formats.x.fields import Fields, Misfit
+from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.kernels.vertices import count_influences, gather_influences
+from oldbones.notices import Kind
+
+_ROUNDING = 0.02  # in a sum of weights that were written with few digits
+_NAMES_IN_A_WARNING = 5
+
+
+class Binding(NamedTuple):
+    bone: int
+    offset: Doubles  # (16,), as stored
+
+
+class Skin(NamedTuple):
+    weights: Floats  # (positions, k)
+    joints: Ints  # (positions, k), into `bindings`
+    bindings: list[Binding | None]  # None stands for the mesh's own frame
+
+
+def read_skin(document: Document, mesh: Node, position_count: int, frames: Frames) -> Skin | None:
+    lists, lost = [], []
+    bindings: list[Binding | None] = []
+    for node in document.members(mesh, "skinweights"):
+        fields = Fields(document, node)
+        if not node.strings:
+            raise Misfit(fields, "names no frame")
+        count = fields.count("the number of weights")
+        if not count:
+            continue
+        lists.append((fields.at, count))
+        fields.take(2 * count, f"{count:,} weights")
+        offset, bones = fields.matrix(), frames.bones_named(node.strings[0])
+        bindings.append(Binding(bones[0], offset) if bones else None)
+        lost += [] if bones else node.strings[:1]
+    if not lists:
+        return None
+    if lost:
+        names = ", ".join(map(repr, lost[:_NAMES_IN_A_WARNING])) + (" and more" * (len(lost) > _NAMES_IN_A_WARNING))
+        document.warn(Kind.REPAIRED, mesh, f"there is no frame for the bones {names}; the mesh's frame stands in")
+
+    table, counts = np.array(lists, np.int32), np.zeros(position_count, np.int32)
+    if strays := count_influences(document.numbers, table, counts):
+        document.warn(Kind.SKIPPED, mesh, f"{strays:,} skin weights are for vertices that do not exist")
+    shape = position_count, max(int(counts.max()), 1)
+    limits.INFLUENCES.check(shape[1], document.origin)
+    weights, joints = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
+    if gather_influences(document.numbers, table, weights, joints) > _ROUNDING:
+        document.warn(Kind.REPAIRED, mesh, "the weights on some vertices do not sum to 1, and are scaled to")
+    return Skin(weights, joints, bindings if counts.all() else [*bindings, None])

@@ -1,0 +1,64 @@
+"""The images that materials name, and those that the caller puts in their place."""
+
+from functools import partial
+from pathlib import PurePosixPath
+
+from oldbones.files.finder import Finder
+from oldbones.files.source import File, fold
+from oldbones.formats.images import ImageFile
+from oldbones.formats.options import ReadOptions
+from oldbones.model import Texture
+from oldbones.notices import Kind, Notices
+
+IMAGE_SUFFIXES = (".png", ".dds", ".tga", ".bmp", ".jpg", ".jpeg", ".ppm")
+_WITHOUT_ALPHA = (".bmp", ".jpg", ".jpeg", ".ppm")
+
+
+class Textures:
+    """Each name once, in the order of first use."""
+
+    def __init__(self, finder: Finder, options: ReadOptions, warnings: Notices) -> None:
+        self.all: list[Texture] = []
+        self._finder, self._warnings = finder, warnings
+        self._indices: dict[str, int] = {}
+        self._file_names: list[str] = []
+        self._given: dict[int | str, File] = dict(enumerate(options.skins))
+        self._given |= {fold(key) if isinstance(key, str) else key: file for key, file in options.textures.items()}
+
+    def named(self, name: str) -> int:
+        key = fold(name)
+        if key not in self._indices:
+            choices = (len(self.all), key, key.rpartition("/")[2])
+            given = [self._given.pop(choice) for choice in choices if choice in self._given]
+            self._indices[key] = self._add(name, given[-1] if given else None)
+        return self._indices[key]
+
+    def spare(self) -> int | None:
+        """The caller's next image, for a material that names none. Luanti's models get their skins that way."""
+        given = self._given.pop(len(self.all), None)
+        return self._add(given.name, given) if given else None
+
+    def may_have_alpha(self, index: int) -> bool:
+        """Judged by the name, so that no image is read at load."""
+        return not self._file_names[index].casefold().endswith(_WITHOUT_ALPHA)
+
+    def report_unused(self) -> None:
+        for key, file in self._given.items():
+            self._warnings.add(Kind.SKIPPED, f"{file.origin} is not used: the model has no texture {key!r}")
+
+    def _add(self, name: str, given: File | None) -> int:
+        absence = f"texture {name} was not found {self._finder.sought(name)}"
+        source = ImageFile(partial(self._locate, name, given), absence, self._warnings)
+        self.all.append(Texture(name, source))
+        self._file_names.append(given.name if given else name)
+        return len(self.all) - 1
+
+    def _locate(self, name: str, given: File | None) -> File | None:
+        """Games often ship their images in another format than the one that the artist exported with."""
+        if found := given or self._finder.find(name):
+            return found
+        stem = name.removesuffix(PurePosixPath(name.replace("\\", "/")).suffix)
+        found = next(filter(None, (self._finder.find(stem + suffix) for suffix in IMAGE_SUFFIXES)), None)
+        if found:
+            self._warnings.add(Kind.GUESSED, f"texture {name} was not found, so {found.origin} is used")
+        return found
