@@ -38,7 +38,7 @@ def read_blp(data: Buffer, origin: str) -> Image:
         raise file.error("magic", f"is {magic!r}, but only BLP1 and BLP2 are read")
     header = file.record("header", _HEADERS[magic])
     levels = _choose_levels(file, header)(file, header)
-    return Image(levels.largest(), levels.smaller, levels.blocks())
+    return Image(levels.largest(), levels.smaller, levels.blocks)
 
 
 class _Levels(ABC):
@@ -117,9 +117,10 @@ class _Bgra(_Levels):
 class _Dxt(_Levels):
     def __init__(self, file: Binary, header: Any) -> None:
         super().__init__(file, header)
-        if header["format"] not in DXT_FORMATS:
-            raise file.error("format", f"is {header['format']}, but only 0 (DXT1), 1 (DXT3) and 7 (DXT5) are read")
-        self.kind = DXT_FORMATS[header["format"]]
+        number = int(header["format"])
+        if number not in DXT_FORMATS:
+            raise file.error("format", f"is {number}, but only 0 (DXT1), 1 (DXT3) and 7 (DXT5) are read")
+        self.kind = DXT_FORMATS[number]
 
     def length(self, level: int) -> int:
         return texels.dxt_bytes(self.kind, texels.level_size(self.size, level))
@@ -159,12 +160,14 @@ _ENCODINGS: dict[int, type[_Levels]] = {
 
 
 def _choose_levels(file: Binary, header: Any) -> type[_Levels]:
-    if header["content"] == JPEG_CONTENT:
+    content = int(header["content"])
+    if content == JPEG_CONTENT:
         return _Jpeg
-    if header["content"] != DIRECT_CONTENT:
-        raise file.error("content", f"is {header['content']}, which is neither 0 (JPEG) nor 1 (direct)")
-    if header.dtype == BLP1_HEADER:
+    if content != DIRECT_CONTENT:
+        raise file.error("content", f"is {content}, which is neither 0 (JPEG) nor 1 (direct)")
+    if file.data[:4] == b"BLP1":
         return _Indexed
-    if header["encoding"] not in _ENCODINGS:
-        raise file.error("encoding", f"is {header['encoding']}, but only 1 (palette), 2 (DXT) and 3 (BGRA) are read")
-    return _ENCODINGS[header["encoding"]]
+    encoding = int(header["encoding"])
+    if encoding not in _ENCODINGS:
+        raise file.error("encoding", f"is {encoding}, but only 1 (palette), 2 (DXT) and 3 (BGRA) are read")
+    return _ENCODINGS[encoding]

@@ -78,4 +78,4 @@ def _image(
     def stored_level(level: int) -> Bytes | None:
         return decode(levels[level], texels.level_size(size, level)) if level < len(levels) else None
 
-    return Image(decode(levels[0], size), stored_level, blocks)
+    return Image(decode(levels[0], size), stored_level, lambda: blocks)

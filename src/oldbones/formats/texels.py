@@ -6,11 +6,13 @@ from typing import Literal
 import numpy as np
 
 from oldbones.arrays import Bytes
+from oldbones.threads import in_parallel
 
 type DxtKind = Literal["DXT1", "DXT3", "DXT5"]
 type Size = tuple[int, int]  # width, height
 
 BC_NUMBERS = {"DXT1": 1, "DXT3": 2, "DXT5": 3}
+_STRIP_TEXELS = 1 << 17  # a smaller share is not worth a thread
 
 
 def level_size(size: Size, level: int) -> Size:
@@ -27,17 +29,31 @@ def dxt_bytes(kind: DxtKind, size: Size) -> int:
 
 
 def decode_dxt(kind: DxtKind, blocks: memoryview, size: Size) -> Bytes:
-    return _decode(blocks, size, "bcn", BC_NUMBERS[kind])
+    width, height = size
+    pixels = np.empty((height, width, 4), np.uint8)
+    rows = 4 * max(_STRIP_TEXELS // (4 * width), 1)
+
+    def decode_strip(top: int) -> None:
+        _decode_into(pixels[top : top + rows], blocks[dxt_bytes(kind, (width, top)) :], "bcn", BC_NUMBERS[kind])
+
+    if height <= rows:
+        decode_strip(0)
+    else:
+        in_parallel(decode_strip, range(0, height, rows))
+    return pixels
 
 
 def decode_bgra(data: memoryview, size: Size) -> Bytes:
-    return _decode(data, size, "raw", "BGRA")
+    pixels = np.empty((size[1], size[0], 4), np.uint8)
+    _decode_into(pixels, data, "raw", "BGRA")
+    return pixels
 
 
 def decode_indexed(data: memoryview, size: Size, palette: Bytes, alpha_bits: int) -> Bytes:
     """A plane of indices into a (256, 4) BGRX palette, then a plane of alpha with the low bits first."""
     count = size[0] * size[1]
-    indices, alpha = np.split(np.frombuffer(data, np.uint8), [count])
+    planes = np.frombuffer(data, np.uint8)
+    indices, alpha = planes[:count], planes[count:]
     colours = np.full((256, 4), 255, np.uint8)
     colours[:, :3] = palette[:, 2::-1]
     pixels = colours.view(np.uint32).take(indices, mode="clip").view(np.uint8).reshape(-1, 4)
@@ -69,12 +85,8 @@ def _widen(packed: Bytes, bits: int) -> Bytes:
     return packed
 
 
-def _decode(data: memoryview, size: Size, decoder: str, argument: int | str) -> Bytes:
+def _decode_into(pixels: Bytes, data: memoryview, decoder: str, argument: int | str) -> None:
+    """Pillow shares the array's memory. Copying out an image of its own would cost as much as the decoding."""
     import PIL.Image
 
-    # Pillow decodes straight into the array, as copying its own image out costs as much as the decoding.
-    pixels = np.empty((size[1], size[0], 4), np.uint8)
-    picture = PIL.Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1)
-    picture.frombytes(data, decoder, argument)
-    shares_memory = picture.readonly  # Pillow clears this if it moves to a copy of its own
-    return pixels if shares_memory else np.asarray(picture)
+    PIL.Image.frombuffer("RGBA", pixels.shape[1::-1], pixels, "raw", "RGBA", 0, 1).frombytes(data, decoder, argument)

@@ -24,7 +24,7 @@ class Image:
     pixels: Bytes = field(repr=False)  # (H, W, 4) RGBA: the largest level
     # The file's own smaller level 1, 2, ... as RGBA, or None where that is absent or broken.
     stored_level: Callable[[int], Bytes | None] = field(default=lambda level: None, repr=False)
-    blocks: Blocks | None = field(default=None, repr=False)
+    stored_blocks: Callable[[], Blocks | None] = field(default=lambda: None, repr=False)
 
     def __post_init__(self) -> None:
         is_rgba = self.pixels.dtype == np.uint8 and self.pixels.ndim == 3 and self.pixels.shape[2] == 4
@@ -40,6 +40,11 @@ class Image:
             usable = stored is not None and stored.shape == (height, width, 4)
             levels.append(stored if stored is not None and usable else _shrink(levels[-1], width, height))
         return levels
+
+    @cached_property
+    def blocks(self) -> Blocks | None:
+        """None unless the file is compressed as DXT."""
+        return self.stored_blocks()
 
     @cached_property
     def opaque(self) -> bool:

@@ -43,13 +43,21 @@ def write_blp(pixels: Bytes, encoding: Encoding = "bgra", mips: bool = True) -> 
 
 
 def _dxt(level: Bytes, kind: texels.DxtKind) -> bytes:
-    return PIL.Image.fromarray(level).tobytes("bcn", texels.BC_NUMBERS[kind])
+    blocks = PIL.Image.fromarray(level).tobytes("bcn", texels.BC_NUMBERS[kind])
+    if kind != "DXT3":
+        return blocks
+    # Pillow 13.1 garbles DXT3's alpha, which is only each block's 16 values at 4 bits.
+    alpha = np.pad(level[..., 3], [(0, -side % 4) for side in level.shape[:2]])
+    by_block = alpha.reshape(len(alpha) // 4, 4, -1, 4).swapaxes(1, 2)
+    halves = np.frombuffer(blocks, np.uint64).copy()
+    halves[::2] = np.frombuffer(_pack(by_block, 4), np.uint64)
+    return halves.tobytes()
 
 
 def _index(levels: list[Bytes]) -> tuple[bytes, list[bytes]]:
     """A BGRX palette fitted to the largest level, and each level's indices into it."""
     largest, *smaller = (PIL.Image.fromarray(level).convert("RGB") for level in levels)
-    indexed = largest.quantize(256)
+    indexed = largest.quantize(256, PIL.Image.Quantize.MEDIANCUT)
     planes = [indexed, *(level.quantize(palette=indexed, dither=PIL.Image.Dither.NONE) for level in smaller)]
     return bytes(indexed.getpalette("BGRX") or []), [plane.tobytes() for plane in planes]
 
