@@ -18,6 +18,11 @@ class Limit(NamedTuple):
 FILE_BYTES = Limit(1 << 30, "bytes in a file")
 UNPACKED_BYTES = Limit(1 << 30, "unpacked bytes")
 NESTING = Limit(256, "levels of nesting")
+OBJECTS = Limit(1 << 22, "names, strings and braces in a .x file")
+
+SOURCE_BYTES = Limit(1 << 22, "bytes in a declaration or shader")
+SOURCE_TOKENS = Limit(1 << 20, "tokens, with macros and includes expanded")
+SOURCE_NESTING = Limit(64, "levels of brackets, macros or includes")
 
 VERTICES = Limit(1 << 24, "vertices")
 TRIANGLES = Limit(1 << 24, "triangles")
@@ -30,5 +35,6 @@ KEYS = Limit(1 << 24, "keys in one animation")
 TEXTURE_SIDE = Limit(8192, "texels along a texture's side")
 MODEL_TEXELS = Limit(1 << 28, "texels in one model's textures")
 PICTURE_SIDE = Limit(8192, "pixels along a picture's side")
+TILE_TOUCHES = Limit(1 << 27, "overlaps of a triangle and a 32x32 tile")
 FRAMES = Limit(10_000, "frames")
 MOVIE_PIXELS = Limit(1 << 29, "pixels in all the frames of an animated picture")
