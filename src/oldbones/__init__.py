@@ -11,31 +11,39 @@ if TYPE_CHECKING:
     from oldbones.description import describe
     from oldbones.loading import load, load_texture
     from oldbones.model import Model
-    from oldbones.rendering.pictures import render
+    from oldbones.picture_files import save_picture
+    from oldbones.rendering.lighting import Lighting
+    from oldbones.rendering.pictures import film, render
 
 __all__ = [
+    "Lighting",
     "Model",
     "OldbonesError",
     "Posed",
     "UsageError",
     "blend",
     "describe",
+    "film",
     "load",
     "load_texture",
     "pose",
     "render",
+    "save_picture",
 ]
 
 # Imported on first use, so that `oldbones info` does not wait for Numba.
 _HOMES = {
+    "Lighting": "rendering.lighting",
     "Model": "model",
     "Posed": "animate.blending",
     "blend": "animate.blending",
     "describe": "description",
+    "film": "rendering.pictures",
     "load": "loading",
     "load_texture": "loading",
     "pose": "animate.posing",
     "render": "rendering.pictures",
+    "save_picture": "picture_files",
 }
 
 

@@ -239,7 +239,9 @@ def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
 @_operation
 def join(typing: Any, low: Any, high: Any) -> Any:
     result = VectorType(low.element, 2 * low.lanes)
-    return result(low, high), lambda context, builder, _, values: _shuffle(builder, *values, range(result.lanes))
+    return result(low, high), lambda context, builder, _, values: _shuffle(
+        builder, values[0], values[1], range(result.lanes)
+    )
 
 
 def shuffler(order: Iterable[int]) -> Callable[[Vector], Vector]:
@@ -267,6 +269,18 @@ floor = _llvm_function("floor")
 sqrt = _llvm_function("sqrt")
 any_lane = _llvm_function("vector.reduce.or", reduces=True)
 greatest = _llvm_function("vector.reduce.smax", reduces=True)  # of signed integers
+
+
+@_operation
+def dot(typing: Any, left: Any, right: Any) -> Any:
+    """Over the first three lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        products = builder.fmul(*values)
+        x, y, z = (builder.extract_element(products, ir.IntType(32)(lane)) for lane in range(3))
+        return builder.fadd(builder.fadd(x, y), z)
+
+    return left.element(left, right), emit
 
 
 @_operation

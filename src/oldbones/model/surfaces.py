@@ -1,0 +1,107 @@
+"""Each drawn batch with its images in hand, and what stands in for an image that is missing."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from oldbones import limits
+from oldbones.model.combiners import Combiner
+from oldbones.model.formula import Input
+from oldbones.model.image import Image, Texture
+from oldbones.model.material import Blend, Material
+from oldbones.model.mesh import Batch, Part
+from oldbones.model.model import Model
+
+_WHITE = (255, 255, 255, 255)
+_CLAY = (190, 190, 190, 255)
+_NEUTRAL_CANDIDATES = [(grey, grey, grey, alpha) for grey in (255, 128, 0) for alpha in (255, 128, 0)]
+
+
+class Sampler(NamedTuple):
+    image: Image
+    repeat_u: bool = True
+    repeat_v: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    batch: Batch
+    part: Part
+    material: Material
+    samplers: tuple[Sampler, ...]  # one for each stage
+    always_opaque: bool = False  # at full opacity, no texel or vertex makes it see-through
+
+
+def surfaces(model: Model) -> list[Surface]:
+    """The visible batches in file order, less the glows and overlays whose texture is missing. Reads the textures."""
+    drawn = list(model.drawn_batches())
+    _check_texel_count(model, [material for _, material in drawn])
+    worth_drawing = [(batch, material) for batch, material in drawn if not _is_lost_overlay(model, batch, material)]
+    return [surface(model, batch, material) for batch, material in worth_drawing or drawn]
+
+
+def surface(model: Model, batch: Batch, material: Material) -> Surface:
+    samplers = tuple(
+        _sampler(None if stage.texture is None else model.textures[stage.texture], material.combiner, index)
+        for index, stage in enumerate(material.stages)
+    )
+    part = model.parts[batch.part]
+    return Surface(batch, part, material, samplers, _is_always_opaque(model, material, samplers))
+
+
+@cache
+def plain_image(color: tuple[int, int, int, int]) -> Image:
+    return Image(np.array([[color]], np.uint8))
+
+
+def _check_texel_count(model: Model, materials: list[Material]) -> None:
+    """Checked as the images are read, so that no more than one is read past the limit."""
+    seen: set[Image] = set()
+    texels = 0
+    for index in sorted({stage.texture for used in materials for stage in used.stages if stage.texture is not None}):
+        if (image := model.textures[index].image) and image not in seen:
+            seen.add(image)
+            texels += image.pixels.size // 4
+            limits.MODEL_TEXELS.check(texels, model.origin)
+
+
+def _is_lost_overlay(model: Model, batch: Batch, material: Material) -> bool:
+    """A glow, shine or veil has its whole shape in its texture: without that, it would be a white sheet."""
+    if not material.stages or (first := material.stages[0].texture) is None or model.textures[first].image:
+        return False
+    is_veil = material.blend is Blend.ALPHA and not (material.lit and material.depth_write)
+    return batch.layer > 0 or is_veil or material.blend > Blend.ALPHA
+
+
+def _sampler(texture: Texture | None, combiner: Combiner, stage: int) -> Sampler:
+    if texture and texture.image:
+        return Sampler(texture.image, texture.repeat_u, texture.repeat_v)
+    if texture is None:
+        return Sampler(plain_image(_WHITE))
+    return Sampler(plain_image(_CLAY if stage == 0 else _neutral_color(combiner, stage)))
+
+
+@cache
+def _neutral_color(combiner: Combiner, stage: int) -> tuple[int, int, int, int]:
+    """The colour that best takes a later stage out of a combiner: white under Mod, grey under Mod2x, black under Add."""
+    values = dict.fromkeys(Input, 0.5) | {Input.V_ALPHA: 1.0}
+
+    def disturbance(color: tuple[int, int, int, int]) -> float:
+        tried = values | {used: color[3 if used is used.alpha else 0] / 255 for used in Input if used.stage == stage}
+        alpha = float(combiner.alpha.evaluate(tried))
+        first_alpha = values[Input.A_ALPHA] if Input.A_ALPHA in combiner.alpha.inputs else 1.0
+        return abs(float(combiner.rgb.evaluate(tried)) - values[Input.V] * values[Input.A]) + abs(alpha - first_alpha)
+
+    return min(_NEUTRAL_CANDIDATES, key=disturbance)
+
+
+def _is_always_opaque(model: Model, material: Material, samplers: tuple[Sampler, ...]) -> bool:
+    if material.blend not in (Blend.ALPHA_KEY, Blend.ALPHA):
+        return material.blend is Blend.OPAQUE
+    alpha = material.combiner.alpha
+    if not all(samplers[used.stage].image.opaque for used in alpha.inputs if used.stage >= 0):
+        return False
+    vertices_opaque = model.mesh.colors is None or bool((model.mesh.colors[:, 3] >= 1).all())
+    return vertices_opaque and alpha.evaluate(dict.fromkeys(Input, 1.0)) >= 1

@@ -1,0 +1,115 @@
+"""From a model at a moment to a draw list, in the order of the 3.3.5a client."""
+
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from oldbones.animate.appearance import INVISIBLE, UNFADED, Appearance
+from oldbones.animate.hierarchy import bones_to_model, bones_to_parents, local_pose, palettes
+from oldbones.animate.sampling import Times
+from oldbones.animate.transforms import transform_points, unit
+from oldbones.arrays import Floats
+from oldbones.model import Animation, Blend, Model
+from oldbones.model.surfaces import Surface, surfaces
+from oldbones.rendering.camera import Camera
+from oldbones.rendering.draw_list import Draw, DrawList, Geometry
+from oldbones.rendering.lighting import Lighting
+
+
+class Moment(NamedTuple):
+    """A model's state at one time, before any camera looks at it."""
+
+    bone_to_parent: Floats  # (1, B, 4, 4)
+    draws: list[Draw]  # in file order
+
+
+class _Key(NamedTuple):
+    """Transparent draws go in ascending order of this."""
+
+    nearness: float
+    has_color: bool
+    priority: int
+    own_nearness: float
+    layer: int
+
+
+class Scene:
+    """A model made ready to draw: its textures are read once. It may be used from several threads."""
+
+    def __init__(self, model: Model) -> None:
+        # Not the model itself, so that a scene can be cached for as long as its model lives.
+        self.mesh = model.mesh
+        self.skeleton = model.skeleton
+        self.surfaces = surfaces(model)
+        self._sort_by_priority = model.sort_by_priority
+
+    def moment(self, animation: Animation, time: float) -> Moment:
+        times = Times.playing(animation, time)
+        appearance = Appearance.at(animation, times)
+        draws = [_draw(surface, appearance) for surface in self.surfaces]
+        visible = [draw for draw in draws if draw.color[3] >= INVISIBLE]
+        return Moment(bones_to_parents(self.skeleton, local_pose(animation, times)), visible)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def geometries(self, moment: Moment, model_to_view: Floats) -> list[Geometry]:
+        bone_to_model = bones_to_model(self.skeleton, moment.bone_to_parent, model_to_view)
+        return [Geometry(self.mesh, model_to_view @ palettes(self.skeleton, bone_to_model)[0])]
+
+    def draw_list(self, moment: Moment, camera: Camera, lighting: Lighting) -> DrawList:
+        geometries = self.geometries(moment, camera.model_to_view)
+        opaque = [draw for draw in moment.draws if not _is_transparent(draw)]
+        opaque.sort(key=lambda draw: draw.surface.batch.layer)
+        transparent = [draw for draw in moment.draws if _is_transparent(draw)]
+        return DrawList(geometries, opaque + self._far_to_near(transparent, geometries, camera), camera, lighting)
+
+    def _far_to_near(self, draws: list[Draw], geometries: list[Geometry], camera: Camera) -> list[Draw]:
+        origin = camera.model_to_view[:3, 3].astype(np.float64)
+        model_distance = float(origin @ origin)
+        keyed: list[tuple[_Key, Draw]] = []
+        for draw, distance in zip(draws, self._squared_distances(draws, geometries), strict=True):
+            batch, material = draw.surface.batch, draw.surface.material
+            # Z-fill: depth goes down first, so that a fading model shows only its nearest surface.
+            fills_depth = material.depth_write
+            first = model_distance if fills_depth or self._sort_by_priority else distance
+            second = inf if fills_depth else distance
+            key = _Key(-first, True, batch.priority, -second, batch.layer)
+            keyed.append((key, draw))
+            if fills_depth:
+                keyed.append((key._replace(has_color=False), draw._replace(depth_only=True)))
+        return [draw for _, draw in sorted(keyed, key=lambda entry: entry[0])]
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _squared_distances(self, draws: list[Draw], geometries: list[Geometry]) -> list[float]:
+        if not draws:
+            return []
+        parts = [draw.surface.part for draw in draws]
+        joints = np.array([geometries[draw.geometry].palette[draw.surface.part.sort_joint] for draw in draws])
+        centers = transform_points(joints, np.array([part.sort_center for part in parts]))
+        shifts = np.array([0 if self._sort_by_priority else draw.surface.batch.sort_shift for draw in draws])
+        if shifts.any():
+            radii = np.array([part.sort_radius for part in parts]) * np.linalg.norm(joints[:, :3, 0], axis=1)
+            centers += unit(centers) * (shifts * radii)[:, None]
+        behind = (shifts != 0) & (centers[:, 2] > 0)
+        distances: list[float] = (np.vecdot(centers, centers) * np.where(behind, -1, 1)).tolist()
+        return distances
+
+
+def _draw(surface: Surface, appearance: Appearance) -> Draw:
+    material = surface.material
+    color = appearance.color(material)[0]
+    opacity = float(color[3])
+    blend, cutoff = material.blend, material.blend.alpha_cutoff(opacity)
+    if opacity >= UNFADED and surface.always_opaque:
+        blend, cutoff = Blend.OPAQUE, 0.0
+    elif blend <= Blend.ALPHA_KEY and (opacity < UNFADED or surface.batch.transparent):
+        blend = Blend.ALPHA
+    uv_matrices = tuple(appearance.uv_matrix(stage)[0] for stage in material.stages)
+    return Draw(surface, 0, surface.part.span, color, uv_matrices, blend, cutoff)
+
+
+def _is_transparent(draw: Draw) -> bool:
+    batch = draw.surface.batch
+    # A base that hides all behind it and says so in the depth buffer looks the same, and costs less, drawn early.
+    is_solid_base = draw.blend is Blend.OPAQUE and batch.layer == 0 and draw.surface.material.depth_write
+    return bool(draw.color[3] < UNFADED) or (batch.transparent and not is_solid_base)
