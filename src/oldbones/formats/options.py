@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from oldbones.files.source import File
+from oldbones.formats.listfile import Listfile
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,4 @@ class ReadOptions:
     encoding: str | None = None  # of the names in a .x file
     ticks_per_second: float | None = None  # of a .x file's clips
     animation_files: Sequence[File] = ()  # .x files whose clips are applied to the model
+    listfile: Listfile | None = None  # names the files that a chunked M2 refers to by id

@@ -1,7 +1,7 @@
 """The one table of combiners: how a fragment's colour comes from its vertex colour and textures.
 
-The formulas are those of the 3.3.5a client's (build 12340) pixel shaders. They work on stored values, with no
-conversion to linear light, and their results are clamped to 0..1.
+The formulas are those of the 3.3.5a client's (build 12340) pixel shaders, then later clients'. They work on stored
+values, with no conversion to linear light, and their results are clamped to 0..1.
 """
 
 from dataclasses import dataclass, field
@@ -53,4 +53,34 @@ _TABLE = (
     Combiner("Opaque_AddAlpha_Alpha", v * (a + (1 - a.alpha) * b * b.alpha), v.alpha),
 )
 
-COMBINERS = {combiner.name: combiner for combiner in _TABLE}
+_masked_shine = a * mix(2 * b, 1, a.alpha)
+_emblem = a * mix(1, b, b.alpha)
+
+# From version 265 on. A combiner has no constants, so per-texture weights and guild colours are taken as 1.
+_LATER_TABLE = (
+    Combiner("Opaque_Alpha", v * mix(a, b, b.alpha), v.alpha),
+    Combiner("Opaque_Alpha_Alpha", v * mix(mix(a, b, b.alpha), a, a.alpha), v.alpha),
+    Combiner("Opaque_ModNA_Alpha", v * a * mix(b, 1, a.alpha), v.alpha),
+    Combiner("Opaque_AddAlpha_Wgt", v * a + b * b.alpha, v.alpha),
+    Combiner("Opaque_Mod_Add_Wgt", v * mix(a, b, b.alpha) + a * a.alpha, v.alpha),
+    Combiner("Opaque_Mod2xNA_Alpha_Add", v * _masked_shine + c * c.alpha, v.alpha),
+    Combiner("Opaque_Mod2xNA_Alpha_3s", v * mix(2 * a * b, c, c.alpha), v.alpha),
+    Combiner("Opaque_Mod2xNA_Alpha_Alpha", v * mix(mix(2 * a * b, c, c.alpha), a, a.alpha), v.alpha),
+    Combiner("Opaque_Mod2xNA_Alpha_UnshAlpha", mix(v * _masked_shine, c, c.alpha), v.alpha),
+    Combiner("Mod_Add_Alpha", v * a + b * (1 - a.alpha), v.alpha * (a.alpha + b.alpha)),
+    Combiner("Mod_AddAlpha", v * a + b * b.alpha, v.alpha * a.alpha),
+    Combiner("Mod_AddAlpha_Wgt", v * a + b * b.alpha, v.alpha * a.alpha),
+    # The client scales b's alpha by its brightness here.
+    Combiner("Mod_AddAlpha_Alpha", v * a + b * b.alpha * (1 - a.alpha), v.alpha * (a.alpha + b.alpha)),
+    Combiner("Mod_Mod_Mod_Const", v * a * b * c, v.alpha * a.alpha * b.alpha * c.alpha),
+    Combiner("Mod_Depth", v * a, v.alpha * a.alpha),
+    # The crossfades are held at their start, on the first of three textures.
+    Combiner("Mod_Dual_Crossfade", v * a, v.alpha * a.alpha),
+    Combiner("Mod_Masked_Dual_Crossfade", v * a, v.alpha * a.alpha * d.alpha),
+    Combiner("Guild", v * mix(_emblem, c, c.alpha), v.alpha * a.alpha),
+    Combiner("Guild_NoBorder", v * _emblem, v.alpha * a.alpha),
+    Combiner("Guild_Opaque", v * mix(_emblem, c, c.alpha), v.alpha),
+    Combiner("Illum", v * a, v.alpha * a.alpha),  # its real formula is not known
+)
+
+COMBINERS = {combiner.name: combiner for combiner in _TABLE + _LATER_TABLE}

@@ -1,0 +1,150 @@
+"""Sequences as the model's animations, whose channels decode on first use."""
+
+import math
+from collections import Counter
+from functools import partial
+
+import numpy as np
+
+from oldbones.arrays import Array, Floats
+from oldbones.errors import OldbonesError
+from oldbones.formats.m2 import values
+from oldbones.formats.m2.animation_names import animation_name
+from oldbones.formats.m2.file import M2File
+from oldbones.formats.m2.layouts import PACKED_ROTATIONS, SEPARATE_FILES
+from oldbones.formats.m2.sequences import Sequence
+from oldbones.formats.m2.tracks import Timeline
+from oldbones.formats.m2.values import decode_tracks
+from oldbones.model import Animation, Channel, Tracks
+from oldbones.model.guarantees import BrokenGuarantee
+from oldbones.notices import Kind
+
+_MOVED_BY_TRACKS = 0x280  # a bone with neither flag ignores its tracks
+_BONE_FIELDS = {Channel.TRANSLATION: "translation", Channel.ROTATION: "rotation", Channel.SCALE: "scale"}
+_UV_FIELDS = {
+    Channel.UV_TRANSLATION: ("translation", values.UV_OFFSET),
+    Channel.UV_ROTATION: ("rotation", values.UV_ROTATION),
+    Channel.UV_SCALE: ("scale", values.UV_SCALE),
+}
+
+
+class Clips:
+    """`bone_offsets` is each bone's pivot, seen from its parent's."""
+
+    def __init__(self, m2: M2File, bone_offsets: Floats) -> None:
+        self._m2 = m2
+        self._bone_offsets = bone_offsets
+        timelines = [Timeline(m2, rig) for rig in m2.rigs]
+        # The model's own tracks follow the first sequence table. A parent skeleton's sequences move only bones.
+        self.timeline = next((timeline for timeline in timelines if timeline.sequences), timelines[0])
+        self._played = _own_and_inherited(timelines)
+        self._colors, self._weights, self._transforms = map(m2.body.table, ("colors", "weights", "transforms"))
+        if (self.timeline.rig.sequences.table("loops") == 0).any():
+            m2.warn(Kind.REPAIRED, "global sequences", "some have no length, so their tracks hold still")
+
+    def animations(self) -> tuple[Animation, ...]:
+        names = _unique_names([sequence for _, sequence in self._played])
+        return tuple(self._animation(name, *played) for name, played in zip(names, self._played, strict=True))
+
+    def rest(self) -> Animation:
+        return Animation("rest", 0.0, partial(self._decode, self.timeline, None))
+
+    def _animation(self, name: str, timeline: Timeline, sequence: Sequence) -> Animation:
+        owner = timeline.sequences[sequence.owner]
+        details = {
+            "id": sequence.id,
+            "variation": sequence.variation,
+            "flags": sequence.flags,
+            "speed": sequence.speed if math.isfinite(sequence.speed) else 0.0,
+            "frequency": sequence.frequency,
+            "alias_of": None if owner is sequence else owner.number,
+            "file": owner.file_name,
+        }
+        return Animation(
+            name,
+            max(sequence.end - sequence.start, 0) / 1000,
+            partial(self._decode, timeline, sequence),
+            sequence.loops,
+            sequence.blend_time / 1000,
+            None if owner.file else owner.file_name,
+            details,
+        )
+
+    def _decode(self, timeline: Timeline, sequence: Sequence | None, channel: Channel) -> Tracks | None:
+        try:
+            if sequence is None:
+                return None if channel in _BONE_FIELDS else self._material_tracks(0, channel)
+            has_keys = self._check_file(timeline, timeline.sequences[sequence.owner])
+            if channel in _BONE_FIELDS:
+                return self._bone_tracks(timeline, sequence.number, channel)
+            return self._material_tracks(sequence.number if has_keys and timeline is self.timeline else 0, channel)
+        except BrokenGuarantee as error:
+            raise OldbonesError(f"{self._m2.origin}: {channel.name.lower()} tracks: {error}") from error
+
+    def _check_file(self, timeline: Timeline, owner: Sequence) -> bool:
+        """Whether the keys are at hand. If not, says so."""
+        if owner.file or not owner.file_name:
+            return True
+        file_id = timeline.rig.animation_ids.get((owner.id, owner.variation), 0)
+        places = self._m2.companions.sought(owner.file_ending, file_id)
+        outcome = f"so {animation_name(owner.id)} holds the rest pose"
+        self._m2.warnings.add(Kind.MISSING, f"animation {owner.file_name} was not found {places}, {outcome}")
+        return False
+
+    def _bone_tracks(self, timeline: Timeline, sequence: int, channel: Channel) -> Tracks | None:
+        count = len(self._bone_offsets)
+        if not count:
+            return None
+        block = timeline.rig.bones if timeline.rig.bones.count("bones") else self._m2.holder("bones")
+        field = _BONE_FIELDS[channel]
+        bones = block.table("bones")[:count]  # a parent skeleton may have more bones than its child, or fewer
+        tracks = np.zeros(count, self._m2.layouts.track)
+        tracks[: len(bones)] = bones[field]
+        tracks["times"]["count"][: len(bones)] *= (bones["flags"] & _MOVED_BY_TRACKS) != 0
+        tracks["loop"][tracks["times"]["count"] == 0] = 0xFFFF
+        rotation = values.PACKED_ROTATION if self._m2.version >= PACKED_ROTATIONS else values.FLOAT_ROTATION
+        kind = {Channel.TRANSLATION: values.POSITION, Channel.ROTATION: rotation, Channel.SCALE: values.SCALE}[channel]
+        offsets = self._bone_offsets if channel is Channel.TRANSLATION else None
+        return decode_tracks(timeline, f"bone {field}", block, tracks, kind, sequence, offsets=offsets)
+
+    def _material_tracks(self, sequence: int, channel: Channel) -> Tracks | None:
+        defaults = None
+        if channel is Channel.TINT:
+            field, tracks, kind = "colors", self._colors["tint"], values.COLOR
+            defaults = self._tint_defaults(tracks, sequence)
+        elif channel is Channel.OPACITY:
+            alphas, weights = self._colors["alpha"], self._weights["weight"]
+            field, tracks, kind = "opacities", np.concatenate([alphas, weights]), values.FRACTION
+        else:
+            part, kind = _UV_FIELDS[channel]
+            field, tracks = f"texture {part}", self._transforms[part]
+        if not len(tracks):
+            return None
+        return decode_tracks(self.timeline, field, self._m2.body, tracks, kind, sequence, defaults=defaults)
+
+    def _tint_defaults(self, tracks: Array, sequence: int) -> Floats | None:
+        """The client draws black where a colour has keys for other sequences but none for this one."""
+        sequences = self.timeline.sequences
+        owner = sequences[sequences[sequence].owner] if sequences else None
+        if self._m2.version < SEPARATE_FILES or (owner and owner.file_name and not owner.file):
+            return None
+        return (tracks["times"]["count"] == 0).astype(np.float32)[:, None].repeat(3, axis=1)
+
+
+def _own_and_inherited(timelines: list[Timeline]) -> list[tuple[Timeline, Sequence]]:
+    played: list[tuple[Timeline, Sequence]] = []
+    for timeline in timelines:
+        overridden = {sequence.id for _, sequence in played}
+        played += [(timeline, sequence) for sequence in timeline.sequences if sequence.id not in overridden]
+    return played
+
+
+def _unique_names(sequences: list[Sequence]) -> list[str]:
+    """Stand, Stand_1, Stand_2, ... in order of variation, so that the plain name is always the main one."""
+    names = [""] * len(sequences)
+    seen: Counter[int] = Counter()
+    for place, sequence in sorted(enumerate(sequences), key=lambda entry: entry[1].variation):
+        name, earlier = animation_name(sequence.id), seen[sequence.id]
+        names[place] = f"{name}_{earlier}" if earlier else name
+        seen[sequence.id] += 1
+    return names

@@ -1,0 +1,111 @@
+"""The mesh and its parts, from the model's vertices and one skin profile."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from oldbones import limits
+from oldbones.arrays import Array, Floats, Ints
+from oldbones.formats.m2.axes import to_model_axes
+from oldbones.formats.m2.blocks import Block
+from oldbones.formats.m2.file import M2File
+from oldbones.formats.m2.geosets import default_geosets, geoset_name, is_character
+from oldbones.formats.m2.influences import read_influences
+from oldbones.formats.m2.layouts import PACKED_ROTATIONS
+from oldbones.model import Mesh, Part
+from oldbones.notices import Kind
+
+
+def read_mesh(m2: M2File, profile: Block, joint_count: int) -> Mesh:
+    vertices = m2.body.table("vertices")
+    limits.VERTICES.check(len(vertices), m2.origin)
+    triangles = _triangles(profile, len(vertices))
+    positions = to_model_axes(vertices["position"])
+    if not np.isfinite(positions).all():
+        raise m2.body.binary.error("vertices", "a position is not a number")
+    weights, joints = read_influences(m2, profile, vertices, joint_count)
+    normals = _normals(m2, vertices, positions, triangles)
+    return Mesh(positions, normals, _uvs(m2, vertices), weights, joints, triangles)
+
+
+def read_parts(m2: M2File, profile: Block, joint_count: int, slots: set[int]) -> tuple[Part, ...]:
+    """A part for each section."""
+    sections = profile.short_table("sections")
+    geosets = sections["id"].tolist()
+    character = is_character(geosets, slots)
+    shown = default_geosets(geosets, character)
+    sorted_apart = m2.version >= PACKED_ROTATIONS
+    centers = sections["sort_center" if sorted_apart else "center"].tolist()
+    radii = sections["sort_radius"].tolist() if sorted_apart else [0.0] * len(sections)
+    spans = sections[["level", "first_index", "index_count"]].tolist()
+    seen: Counter[int] = Counter()
+    parts = []
+    for geoset, span, (x, y, z), radius, bone in zip(
+        geosets, spans, centers, radii, sections["center_bone"].tolist(), strict=True
+    ):
+        name = geoset_name(geoset, character) + (f"_{seen[geoset]}" if seen[geoset] else "")
+        seen[geoset] += 1
+        first, count = _triangle_span(m2, profile, len(parts), *span)
+        sphere = ((y, z, x), radius) if math.isfinite(x + y + z + radius) else ((0.0, 0.0, 0.0), 0.0)
+        parts.append(Part(name, first, count, geoset in shown, geoset, *sphere, bone if bone < joint_count else 0))
+    return tuple(parts)
+
+
+def _triangle_span(m2: M2File, profile: Block, section: int, level: int, first: int, count: int) -> tuple[int, int]:
+    indices = profile.count("indices")
+    # The level holds the high bits of the first index, where there are that many. Early clients took it as an id's.
+    if first + (level << 16) + count <= indices:
+        first += level << 16
+    if count and (first % 3 or first + count > indices):
+        cause = "starts inside a triangle" if first % 3 else f"ends at index {first + count:,} of {indices:,}"
+        raise profile.binary.error("sections", f"section {section} {cause}")
+    if count % 3:
+        m2.warn(Kind.REPAIRED, "sections", "one ends inside a triangle, which was left out")
+    return (first // 3, count // 3) if count else (0, 0)
+
+
+def _triangles(profile: Block, vertex_count: int) -> Ints:
+    lookup, indices = profile.table("vertex_lookup"), profile.table("indices")
+    count = len(indices) // 3
+    limits.TRIANGLES.check(count, profile.binary.origin)
+    if count and indices.max() >= len(lookup):
+        raise profile.binary.error("indices", f"one is {indices.max()}, but the skin has {len(lookup)} vertices")
+    corners = lookup.astype(np.int32).take(indices[: count * 3])
+    if count and corners.max() >= vertex_count:
+        cause = f"it uses vertex {corners.max()}, but the model has {vertex_count}: is this another model's skin?"
+        raise profile.binary.error("vertices", cause)
+    return corners.reshape(count, 3)
+
+
+def _normals(m2: M2File, vertices: Array, positions: Floats, triangles: Ints) -> Floats:
+    normals = to_model_axes(vertices["normal"])
+    with np.errstate(all="ignore"):
+        squares = np.einsum("ij,ij->i", normals, normals)
+        if (np.abs(squares - 1) < 1e-5).all():
+            return normals
+        normals /= np.sqrt(squares)[:, None]
+        broken = ~((squares > 1e-12) & (squares < np.inf))
+    if broken.any():
+        m2.warn(Kind.REPAIRED, "vertices", f"{broken.sum():,} have no normal, and were given their triangles'")
+        normals[broken] = _surface_normals(positions, triangles[broken[triangles].any(axis=1)])[broken]
+    return normals
+
+
+def _surface_normals(positions: Floats, triangles: Ints) -> Array:
+    """The mean normal of the triangles round each vertex, or straight up where they have none."""
+    first, second, third = positions[triangles.T].astype(np.float64)
+    sums = np.zeros(positions.shape)
+    np.add.at(sums, triangles, np.cross(second - first, third - first)[:, None])
+    sums[~sums.any(axis=1), 1] = 1
+    sums /= np.abs(sums).max(axis=1, keepdims=True)
+    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
+
+
+def _uvs(m2: M2File, vertices: Array) -> Floats:
+    # As one 16-byte item a vertex, the copy is several times faster.
+    uvs: Floats = vertices["uvs"].reshape(-1, 4).view("V16").copy().view("<f4").reshape(-1, 2, 2)
+    if not (finite := np.isfinite(uvs)).all():
+        m2.warn(Kind.REPAIRED, "vertices", "some texture coordinates are not numbers, and were set to 0")
+        uvs[~finite] = 0
+    return uvs
