@@ -11,7 +11,7 @@ from oldbones.errors import OldbonesError
 from oldbones.formats.m2 import values
 from oldbones.formats.m2.animation_names import animation_name
 from oldbones.formats.m2.file import M2File
-from oldbones.formats.m2.layouts import PACKED_ROTATIONS, SEPARATE_FILES
+from oldbones.formats.m2.layouts import NONE, PACKED_ROTATIONS, SEPARATE_FILES
 from oldbones.formats.m2.sequences import Sequence
 from oldbones.formats.m2.tracks import Timeline
 from oldbones.formats.m2.values import decode_tracks
@@ -39,8 +39,6 @@ class Clips:
         self.timeline = next((timeline for timeline in timelines if timeline.sequences), timelines[0])
         self._played = _own_and_inherited(timelines)
         self._colors, self._weights, self._transforms = map(m2.body.table, ("colors", "weights", "transforms"))
-        if (self.timeline.rig.sequences.table("loops") == 0).any():
-            m2.warn(Kind.REPAIRED, "global sequences", "some have no length, so their tracks hold still")
 
     def animations(self) -> tuple[Animation, ...]:
         names = _unique_names([sequence for _, sequence in self._played])
@@ -62,7 +60,7 @@ class Clips:
         }
         return Animation(
             name,
-            max(sequence.end - sequence.start, 0) / 1000,
+            sequence.duration,
             partial(self._decode, timeline, sequence),
             sequence.loops,
             sequence.blend_time / 1000,
@@ -101,7 +99,7 @@ class Clips:
         tracks = np.zeros(count, self._m2.layouts.track)
         tracks[: len(bones)] = bones[field]
         tracks["times"]["count"][: len(bones)] *= (bones["flags"] & _MOVED_BY_TRACKS) != 0
-        tracks["loop"][tracks["times"]["count"] == 0] = 0xFFFF
+        tracks["loop"][tracks["times"]["count"] == 0] = NONE
         rotation = values.PACKED_ROTATION if self._m2.version >= PACKED_ROTATIONS else values.FLOAT_ROTATION
         kind = {Channel.TRANSLATION: values.POSITION, Channel.ROTATION: rotation, Channel.SCALE: values.SCALE}[channel]
         offsets = self._bone_offsets if channel is Channel.TRANSLATION else None

@@ -28,6 +28,11 @@ class Sequence(NamedTuple):
     file: File | None  # the same, if it was found
 
     @property
+    def duration(self) -> float:
+        """In seconds."""
+        return max(self.end - self.start, 0) / 1000
+
+    @property
     def loops(self) -> bool:
         return self.id in _ALWAYS_LOOPING or not self.flags & _PLAY_ONCE
 

@@ -8,8 +8,9 @@ import numpy as np
 from oldbones.arrays import Array, Floats
 from oldbones.formats.m2.axes import to_model_axes
 from oldbones.formats.m2.blocks import Block
-from oldbones.formats.m2.layouts import F32, I16, U16, VECTOR, Layout
+from oldbones.formats.m2.layouts import F32, I16, SEPARATE_FILES, U16, VECTOR, Layout
 from oldbones.formats.m2.tracks import Timeline
+from oldbones.formats.m2.windows import within
 from oldbones.model import Interpolation, Tracks
 from oldbones.notices import Kind
 
@@ -76,4 +77,7 @@ def decode_tracks(
     if offsets is not None:
         with np.errstate(over="ignore"):  # the model refuses what overflows
             values, defaults = values + offsets.repeat(np.diff(keys.starts), axis=0), defaults + offsets
-    return Tracks(keys.starts, keys.times, values, interpolations, keys.periods, defaults)
+    decoded = Tracks(keys.starts, keys.times, values, interpolations, keys.periods, defaults)
+    if timeline.m2.version < SEPARATE_FILES and timeline.sequences:
+        return within(decoded, timeline.sequences[sequence].duration)
+    return decoded

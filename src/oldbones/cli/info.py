@@ -1,0 +1,146 @@
+"""`oldbones info`. The tables are plain text: they print at once, and no name can act as markup."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from json import dumps
+from pathlib import Path
+from typing import Any
+
+from oldbones.cli.messages import printable, report
+from oldbones.cli.model_options import ModelOptions
+from oldbones.notices import Kind, Notice
+
+type Facts = dict[str, Any]
+
+_DEFAULT_OPTIONS = ModelOptions()
+_WIDEST_PADDING = 80
+
+
+def info(model: Path, /, *, json: bool = False, options: ModelOptions = _DEFAULT_OPTIONS) -> None:
+    """Show what a model holds, and the shader of each batch.
+
+    Parameters
+    ----------
+    model
+        An M2 or .x file.
+    json
+        Print everything as JSON, warnings included.
+    """
+    from oldbones.description import describe
+
+    facts = describe(options.load(model))
+    if json:
+        print(dumps(facts, indent=2))
+        return
+    text = "\n".join(printable(line.rstrip()) for line in _lines(facts))
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    report(Notice(Kind(warning["kind"]), warning["message"]) for warning in facts["warnings"])
+
+
+def _lines(facts: Facts) -> Iterator[str]:
+    yield f"{facts['name']}: {'M2' if facts['format'] == 'm2' else 'DirectX .x'}, version {facts['version']}"
+    yield from _columns(list(_summary(facts)))
+    yield from _table("Animations", map(_animation, facts["animations"]))
+    yield from _table("Textures", map(_texture, facts["textures"]))
+    yield from _table("Parts", map(_part, facts["parts"]))
+    yield from _table("Batches", map(_batch, facts["batches"]))
+    yield from _table("Shaders, by batch", map(_shader, facts["batches"]))
+    yield from _table("Attachments", map(_attachment, facts["attachments"]))
+
+
+def _summary(facts: Facts) -> Iterator[list[str]]:
+    yield from ([name, f"{facts[name]:,}"] for name in ("vertices", "triangles", "bones", "influences"))
+    if bounds := facts["bounds"]:
+        yield ["size", " x ".join(f"{high - low:.4g}" for low, high in zip(*bounds.values(), strict=True))]
+    for name, value in facts["details"].items():
+        if value and not isinstance(value, list | dict):
+            yield [name.replace("_", " "), hex(value) if name == "flags" else "yes" if value is True else str(value)]
+
+
+def _animation(clip: Facts) -> Facts:
+    notes = _words(
+        {
+            "plays once": not clip["loops"],
+            f"alias of {clip.get('alias_of')}": clip.get("alias_of") is not None,
+            f"{clip['missing_file']} is missing": clip["missing_file"],
+        }
+    )
+    return {
+        "name": clip["name"],
+        "seconds": f"{clip['duration']:.3f}",
+        "id": clip.get("id"),
+        "ticks a second": clip.get("ticks_per_second"),
+        "notes": notes,
+    }
+
+
+def _texture(texture: Facts) -> Facts:
+    from oldbones.formats.m2.names import slot_label
+
+    return {
+        "name": f"replaceable {slot_label(texture['slot'])}" if texture["slot"] else texture["name"],
+        "clamped": _words({"u": not texture["repeat_u"], "v": not texture["repeat_v"]}),
+        "found": texture["found"] or "-",
+    }
+
+
+def _part(part: Facts) -> Facts:
+    return {
+        "name": part["name"],
+        "geoset": part["group"] or None,
+        "triangles": f"{part['triangles']:,}",
+        "shown": "yes" if part["visible"] else "no",
+    }
+
+
+def _batch(batch: Facts) -> Facts:
+    row = {"part": batch["part"], "layer": batch["layer"]}
+    if not (material := batch["material"]):
+        return row | {"blend": "-", "textures": None, "state": "not drawn"}
+    state = {
+        "unlit": not material["lit"],
+        "two-sided": material["two_sided"],
+        "no depth test": not material["depth_test"],
+        "no depth write": not material["depth_write"],
+        f"priority {batch['priority']}": batch["priority"],
+    }
+    textures = ", ".join("-" if stage["texture"] is None else str(stage["texture"]) for stage in material["stages"])
+    return row | {"blend": material["blend"], "textures": textures, "state": _words(state)}
+
+
+def _shader(batch: Facts) -> Facts:
+    if "shader" not in batch:
+        return {}
+    fields = batch["shader_fields"].items()
+    return {
+        "on disk": f"{batch['shader_on_disk']:#06x}",
+        "final": f"{batch['shader']:#06x}",
+        "bit fields": " ".join(
+            name if value is True else f"{name}={value}" for name, value in fields if value is not False
+        ),
+        "vertex shader": batch["vertex_shader"] or "-",
+        "pixel shader": batch["pixel_shader"] or "-",
+    }
+
+
+def _attachment(point: Facts) -> Facts:
+    return {key: point[key] for key in ("name", "id", "bone")}
+
+
+def _words(conditions: Facts) -> str:
+    return ", ".join(word for word, holds in conditions.items() if holds)
+
+
+def _table(title: str, entries: Iterable[Facts]) -> Iterator[str]:
+    """Numbered rows, without the columns that are empty throughout."""
+    rows = [{key: "" if value is None else str(value) for key, value in entry.items()} for entry in entries]
+    if headings := [key for key in (rows[0] if rows else ()) if any(row[key] for row in rows)]:
+        cells = [[str(number), *(printable(row[key]) for key in headings)] for number, row in enumerate(rows)]
+        yield from ("", title, *_columns([["#", *headings], *cells]))
+
+
+def _columns(rows: list[list[str]]) -> Iterator[str]:
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
