@@ -103,9 +103,9 @@ SEEDS = {
 
 
 @pytest.mark.parametrize("name", SEEDS)
-def test_a_damaged_file_is_read_or_refused(name, rounds=150):
+def test_a_damaged_file_is_read_or_refused(name):
     random = np.random.default_rng(1)
-    for _ in range(rounds):
+    for _ in range(150):
         data = np.frombuffer(SEEDS[name], np.uint8).copy()
         data[random.integers(0, min(len(data), 150), 2)] = random.choice([0, 1, 2, 4, 8, 16, 32, 127, 255], 2)
         with suppress(OldbonesError):
