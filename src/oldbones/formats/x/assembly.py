@@ -1,15 +1,13 @@
 """Every placed mesh of a file, joined into the model's one mesh and palette."""
 
-from functools import cache
-
 import numpy as np
 
 from oldbones import limits
 from oldbones.formats.x.document import Document, Node
 from oldbones.formats.x.frames import Frames
 from oldbones.formats.x.kernels.vertices import bounding_sphere
-from oldbones.formats.x.materials import Materials, Surface
-from oldbones.formats.x.matrices import IDENTITY, to_model
+from oldbones.formats.x.materials import Materials, Traits
+from oldbones.formats.x.matrices import IDENTITY, matrices_at
 from oldbones.formats.x.shape import Shape, read_shape
 from oldbones.formats.x.skin import Binding
 from oldbones.model import Batch, Blend, Mesh, Part, Skeleton
@@ -25,9 +23,12 @@ class Assembly:
         self._frame_joints: dict[int, int] = {}
         self._vertex_count = self._triangle_count = 0
 
-        shape_of = cache(lambda mesh, mirrored: read_shape(document, mesh, frames, mirrored))
+        shapes: dict[tuple[Node, bool], Shape | None] = {}
         for mesh, bone in frames.meshes:
-            if shape := shape_of(mesh, frames.mirrored[bone]):
+            key = mesh, frames.mirrored[bone]
+            if key not in shapes:
+                shapes[key] = read_shape(document, mesh, frames, frames.mirrored[bone])
+            if shape := shapes[key]:
                 self._place(shape, mesh, bone)
 
     def mesh(self) -> Mesh:
@@ -60,7 +61,7 @@ class Assembly:
     def skeleton(self) -> Skeleton:
         frames, plain = self._frames, np.zeros(len(self._frames.names), np.uint8)
         bones = np.array([binding.bone for binding in self._palette], np.int32)
-        offsets = to_model(np.array([binding.offset for binding in self._palette]))
+        offsets = matrices_at(frames.document.numbers, [binding.offset for binding in self._palette])
         parents = np.array(frames.parents, np.int32)
         return Skeleton(tuple(frames.names), parents, frames.bone_to_parent, plain, plain, bones, offsets)
 
@@ -68,7 +69,9 @@ class Assembly:
         bindings = shape.skin.bindings if shape.skin else [None]
         palette = [self._add_joint(binding) if binding else self._frame_joint(bone) for binding in bindings]
         self._shapes.append((shape, palette))
-        self._add_parts(shape, mesh.name or (self._frames.names[bone] if bone >= 0 else ""), palette)
+        self._add_parts(
+            shape, self._frames.document.name(mesh) or (self._frames.names[bone] if bone >= 0 else ""), palette
+        )
         self._vertex_count += len(shape.positions)
         self._triangle_count += len(shape.triangles)
         limits.VERTICES.check(self._vertex_count, self._origin)
@@ -87,10 +90,10 @@ class Assembly:
 
     def _add_parts(self, shape: Shape, mesh_name: str, palette: list[int]) -> None:
         has_alpha = shape.colors is not None and bool(shape.colors[:, 3].min() < 1)
-        surface = Surface(0 in shape.uvs, shape.colors is not None, has_alpha)
+        traits = Traits(0 in shape.uvs, shape.colors is not None, has_alpha)
         first = 0
         for number, run in enumerate(shape.runs):
-            material = self._materials.get(run.material, surface)
+            material = self._materials.get(run.material, traits)
             name = mesh_name or f"mesh {len(self._shapes) - 1}"
             corners = shape.triangles[first : first + run.triangle_count].ravel()
             center, radius = bounding_sphere(shape.positions, corners)

@@ -10,10 +10,11 @@ import numpy as np
 
 from oldbones.arrays import Doubles, Floats
 from oldbones.d3d.elements import Element, Type, Usage, packed, rows, vertex_size
-from oldbones.d3d.fvf import fvf_elements
+from oldbones.d3d.fvf import POSITION_MASK, fvf_elements
 from oldbones.errors import OldbonesError
 from oldbones.formats.x.document import Document, Node
 from oldbones.formats.x.fields import Fields, Misfit, right_handed
+from oldbones.formats.x.kernels.tree import Template
 from oldbones.notices import Kind
 
 _MOST_ELEMENTS = 64
@@ -29,8 +30,8 @@ class Attributes:
 
 def read_attributes(document: Document, mesh: Node, count: int) -> Attributes:
     attributes = Attributes(count)
-    for kind, read in _READERS.items():
-        for node in document.members(mesh, kind):
+    for template, read in _READERS.items():
+        for node in document.members(mesh, template):
             try:
                 read(Fields(document, node), attributes)
             except Misfit as misfit:
@@ -76,8 +77,9 @@ def _read_declared(fields: Fields, attributes: Attributes) -> None:
 
 
 def _read_flexible(fields: Fields, attributes: Attributes) -> None:
+    code = fields.count("the FVF")
     try:
-        elements = fvf_elements(fields.count("the FVF"))
+        elements = fvf_elements(code & ~POSITION_MASK)  # D3DX may flag a position, but it stores none here
     except OldbonesError as error:
         raise Misfit(fields, str(error)) from error
     # Its sets of coordinates are numbered after those of MeshTextureCoords.
@@ -134,9 +136,9 @@ def _meaningful(colors: Floats, document: Document, mesh: Node) -> Floats | None
     return colors
 
 
-_READERS: dict[str, Callable[[Fields, Attributes], None]] = {
-    "meshtexturecoords": _read_uvs,
-    "meshvertexcolors": _read_colors,
-    "decldata": _read_declared,
-    "fvfdata": _read_flexible,
+_READERS: dict[Template, Callable[[Fields, Attributes], None]] = {
+    Template.MESH_TEXTURE_COORDS: _read_uvs,
+    Template.MESH_VERTEX_COLORS: _read_colors,
+    Template.DECL_DATA: _read_declared,
+    Template.FVF_DATA: _read_flexible,
 }

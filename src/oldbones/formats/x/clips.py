@@ -2,22 +2,24 @@
 
 from bisect import bisect
 from functools import partial
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from oldbones import limits
-from oldbones.formats.x.document import REFERENCE, Document, Node
+from oldbones.arrays import Doubles
+from oldbones.formats.x.document import Document, Node, some_of
 from oldbones.formats.x.fields import Fields
 from oldbones.formats.x.frames import Frames
-from oldbones.formats.x.keys import KeyList, Keys, read_key_list
+from oldbones.formats.x.kernels.tree import Template
+from oldbones.formats.x.keys import KeyLists, Keys
 from oldbones.model import Animation
 from oldbones.notices import Kind
 
 _MAX_RATE, _FRAME_RATE = 4800, 30  # 3ds Max counts 4800 ticks a second; most other tools count frames
 _LEAST_MAX_STEP = 40  # a frame at 120 a second
-_NAMES_IN_A_WARNING = 5
+_LONGEST_LIKELY_CLIP = 120  # seconds
+_TARGETS = (Template.REFERENCE, Template.FRAME)
 
 
 class _Clip(NamedTuple):
@@ -36,35 +38,39 @@ class Clips:
 
     def add_from(self, document: Document, default_name: str) -> int:
         """Returns how many of the file's sets move a frame of the model."""
-        sets = _animation_sets(document)
+        if not (key_nodes := document.every(Template.ANIMATION_KEY)):
+            return 0
+        lists, sets = KeyLists(document, key_nodes), _animation_sets(document)
         limits.ANIMATIONS.check(len(self.all) + len(sets), document.origin)
-        rates = [node for node in document.by_kind["animtickspersecond"] if _rate(document, node)]
-        clips, room = [], limits.KEYS.most + len(document.numbers)
-        for node in sets:
-            if lists := self._key_lists(document, node):
-                name, count = self._unique(node.name or default_name), sum(keys.size for _, keys in lists)
-                limits.KEYS.check(count, document.origin)
-                if (room := room - count) < 0:
-                    raise document.error(node, f"references repeat more than {limits.KEYS.most:,} keys")
-                clips.append(_Clip(name, Keys(document, self._frames, name, lists), _stated(document, node, rates)))
+        rates = [node for node in document.every(Template.ANIM_TICKS_PER_SECOND) if _rate(document, node)]
+        clips = []
+        for node, animations in sets.items():
+            name = (document.name(node) if node else "") or default_name
+            keys = Keys(lists, self._frames, name, self._targets(lists, node, animations))
+            if len(keys.ticks):
+                clips.append(_Clip(self._unique(name), keys, _stated_rate(document, node, rates)))
         guess = _guess_rate(document, clips) if clips and not rates and not self._given_rate else _FRAME_RATE
         self.all += [self._animation(clip, guess) for clip in clips]
         return len(clips)
 
-    def _key_lists(self, document: Document, animation_set: Node) -> list[tuple[int, KeyList]]:
-        lists, lost = [], []
-        for animation in document.members(animation_set, "animation"):
-            targets = (child.name for child in animation.children if child.kind in (REFERENCE, "frame"))
-            target = next(targets, animation.name)
-            bones = self._frames.bones_named(target)
-            own = [read_key_list(document, child) for child in animation.children if child.kind == "animationkey"]
-            lists += [(bone, keys) for bone in bones for keys in own if keys.size]
-            lost += [target] if own and not bones else []
-            limits.KEYS.check(len(lists), document.origin)
+    def _targets(self, lists: KeyLists, animation_set: Node, animations: list[Node]) -> list[tuple[int, Node]]:
+        """Each bone that the set moves, with the Animation that does so."""
+        document, targets, lost = lists.document, list[tuple[int, Node]](), []
+        for animation in animations:
+            named = animation  # an Animation that points at nothing may share its frame's name
+            for child in document.children(animation):
+                if document.templates[child] in _TARGETS:
+                    named = child
+                    break
+            bones = self._frames.bones_named(name := document.name(named))
+            lists.spend(len(bones))
+            targets += [(bone, animation) for bone in bones]
+            if not bones:
+                lost.append(name)
         if lost:
-            names = ", ".join(map(repr, lost[:_NAMES_IN_A_WARNING])) + (" and more" * (len(lost) > _NAMES_IN_A_WARNING))
-            document.warn(Kind.SKIPPED, animation_set, f"moves frames that the model does not have: {names}")
-        return lists
+            cause = f"moves frames that the model does not have: {some_of(lost)}"
+            document.warn(Kind.SKIPPED, animation_set or animations[0], cause)
+        return targets
 
     def _unique(self, wanted: str) -> str:
         name = wanted
@@ -84,12 +90,11 @@ class Clips:
         return Animation(clip.name, last / rate, partial(clip.keys.tracks, ticks_per_second=rate), details=details)
 
 
-def _animation_sets(document: Document) -> list[Node]:
-    """Old files may have Animation objects outside any set. Those make one clip."""
-    sets = document.by_kind["animationset"]
-    grouped = {animation for node in sets for animation in document.members(node, "animation")}
-    others = [animation for animation in document.by_kind["animation"] if animation not in grouped]
-    return [*sets, Node("Animation", "animationset", "", others[0].offset, 0, children=others)] if others else sets
+def _animation_sets(document: Document) -> dict[Node, list[Node]]:
+    """Each set's Animation objects. Old files may have some outside any set: the file is their set."""
+    sets = {node: document.members(node, Template.ANIMATION) for node in document.every(Template.ANIMATION_SET)}
+    others = set(document.every(Template.ANIMATION)).difference(*sets.values())
+    return sets | {0: sorted(others)} if others else sets
 
 
 def _rate(document: Document, node: Node) -> float:
@@ -97,23 +102,34 @@ def _rate(document: Document, node: Node) -> float:
     return rate if rate >= 1 else 0
 
 
-def _stated(document: Document, animation_set: Node, rates: list[Node]) -> float | None:
+def _stated_rate(document: Document, animation_set: Node, rates: list[Node]) -> float | None:
     """The rate inside the set, else the last before it, else the first in the file."""
     if not rates:
         return None
-    inside = [child for child in animation_set.children if child.kind == rates[0].kind and _rate(document, child)]
-    before = rates[max(bisect(rates, animation_set.offset, key=attrgetter("offset")) - 1, 0)]
-    return _rate(document, inside[0] if inside else before)
+    following = bisect(rates, animation_set)
+    is_inside = following < len(rates) and rates[following] < document.after[animation_set]
+    return _rate(document, rates[following if is_inside else max(following - 1, 0)])
 
 
 def _guess_rate(document: Document, clips: list[_Clip]) -> int:
     ticks = np.concatenate([clip.keys.ticks for clip in clips])
-    step = int(np.gcd.reduce(ticks.clip(-(1 << 32), 1 << 32).astype(np.int64)))
-    rate = _MAX_RATE if step >= _LEAST_MAX_STEP else _FRAME_RATE
-    if step:
+    rate = _MAX_RATE if _counts_as_max_does(ticks) else _FRAME_RATE
+    if ticks.any():
         message = f"gives no tick rate; clips play at {rate} ticks a second, which --ticks-per-second overrides"
         document.warnings.add(Kind.GUESSED, f"{document.origin}: {message}")
     return rate
+
+
+def _counts_as_max_does(ticks: Doubles) -> bool:
+    """By the step that divides every tick, unless the clips would then be over in a blink or last for minutes."""
+    whole = ticks.astype(np.int64)
+    step, last = np.gcd.reduce(whole), whole.max()
+    if step >= _LEAST_MAX_STEP:
+        return bool(last > step or last >= _MAX_RATE / _FRAME_RATE)
+    if last <= _LONGEST_LIKELY_CLIP * _FRAME_RATE:
+        return False
+    steps = np.diff(np.unique(np.append(whole, 0)))
+    return bool(np.median(steps) >= _LEAST_MAX_STEP)  # a key or two lie between frames
 
 
 def _plain(number: float) -> float:

@@ -10,7 +10,7 @@ from oldbones import limits
 from oldbones.errors import OldbonesError
 
 # Editors add a byte-order mark or blank lines, and authors who type the header get its spaces wrong.
-_HEADER = re.compile(rb"(\xef\xbb\xbf)?\s*xof *(\d{4}) *(txt|bin|tzip|bzip) *(0032|0064)", re.IGNORECASE)
+_HEADER = re.compile(rb"(\xef\xbb\xbf)?\s*xof\s*(\d{4})\s*(txt|bin|tzip|bzip)\s*(0032|0064)", re.IGNORECASE)
 _HEADER_SIZE = 16
 _BLOCK = struct.Struct("<HH2s")  # unpacked size, packed size counting the signature, signature
 _WINDOW = 32768

@@ -1,38 +1,36 @@
-"""The tree of objects in a .x file, with no meaning given to them yet."""
+"""The tree of objects in a .x file, with no meaning given to them yet.
+
+It is a table, and an object is a column's number: a Python object for each would cost more than all the scanning.
+"""
 
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from operator import attrgetter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from oldbones import limits
+from oldbones.arrays import Array
 from oldbones.errors import OldbonesError
-from oldbones.formats.x.kernels.tokens import CLOSE, GUID, OPEN, SEPARATOR, STRING, UNFINISHED, WORD
-from oldbones.formats.x.scanning import Scan, scan
+from oldbones.formats.x.kernels import tokens, tree
+from oldbones.formats.x.kernels.tree import Template
+from oldbones.formats.x.scanning import scan
 from oldbones.notices import Kind, Notices
 
-REFERENCE = ""  # the kind of `{ name }`
+type Node = int
+
+_CONTAINERS = (Template.FRAME, Template.MESH, Template.ANIMATION_SET)  # whose `}` may be missing at the end
+_PARENTS = (
+    *_CONTAINERS,
+    Template.ANIMATION,
+    Template.EFFECT_INSTANCE,
+    Template.MATERIAL,
+    Template.MESH_MATERIAL_LIST,
+)
 _LONGEST_QUOTE = 60
+_NAMES_IN_A_WARNING = 5
 _PLACED_WARNINGS = 20  # finding a line takes a pass over the file, and no one reads more
-
-
-@dataclass(slots=True, eq=False)
-class Node:
-    template: str  # as it is spelled
-    kind: str  # the same in lower case
-    name: str
-    offset: int
-    first: int  # its own numbers are those from `first` up to `end`: the ones before any child
-    end: int = -1
-    guid: bytes = b""
-    stray: tuple[str, int] | None = None  # the first bare word among its data, and its offset
-    strings: list[str] = field(default_factory=list)
-    children: list[Node] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        return f"{self.template} {self.name}".strip()[:_LONGEST_QUOTE]
 
 
 def loose(name: str) -> str:
@@ -40,118 +38,142 @@ def loose(name: str) -> str:
     return re.sub(r"\W", "_", name.casefold())
 
 
+def some_of(names: Sequence[str]) -> str:
+    listed = ", ".join(repr(name[:_LONGEST_QUOTE]) for name in names[:_NAMES_IN_A_WARNING])
+    return listed if len(names) <= _NAMES_IN_A_WARNING else f"{listed} and {len(names) - _NAMES_IN_A_WARNING} more"
+
+
 class Document:
     def __init__(self, data: bytes, origin: str, encoding: str | None, warnings: Notices) -> None:
-        self.origin = origin
-        self.warnings = warnings
-        self.scan: Scan = scan(data, origin, encoding)
+        self.origin, self.warnings = origin, warnings
+        self.scan = scan(data, origin, encoding)
         self.numbers = self.scan.numbers
-        self.root = Node("", "file", "", 0, 0)
-        self.by_kind: dict[str, list[Node]] = defaultdict(list)  # in file order
-        self._indices: dict[str, dict[object, list[Node]]] = {}
+        self._data, self._is_text = self.scan.container.data, self.scan.container.is_text
+        self._encoding = "utf-8" if self._is_text else self.scan.encoding
+        self._kinds, self._starts, self._ends, _ = map(memoryview, self.scan.tokens.T)
+        self._children: dict[Node, dict[int, list[Node]]] = {}
+        self._indices: dict[Template, dict[object, list[Node]]] = {}
         self._warned = 0
-        self._build()
+
+        count = 1 + np.count_nonzero(self.scan.tokens[:, 0] == tokens.OPEN)
+        self.table: Array = np.empty((tree.ROWS, count), np.int64)
+        outcome = tree.build_tree(np.frombuffer(self._data, np.uint8), self.scan.tokens, self.table)
+        self.templates, self.parents, self.after, *rows = map(memoryview, self.table)
+        self._headings, self._braces, self._data_ends, self.firsts, self.ends, self._strays = rows
+        self._check(*outcome)
         if self.scan.not_finite:
             warnings.add(Kind.REPAIRED, f"{origin}: {self.scan.not_finite:,} numbers are not finite, and are read as 0")
         if encoding is None and self.scan.encoding not in ("ascii", "utf_8"):
             warnings.add(Kind.GUESSED, f"{origin}: names are read as {self.scan.encoding}; --encoding overrides that")
 
-    def error(self, node: Node, cause: str, offset: int | None = None) -> OldbonesError:
-        parts = self.origin, self.scan.place(node.offset if offset is None else offset), str(node), cause
-        return OldbonesError(": ".join(filter(None, parts)))
+    def every(self, template: Template) -> list[Node]:
+        nodes: list[Node] = (self.table[tree.TEMPLATE] == int(template)).nonzero()[0].tolist()
+        return nodes
 
-    def warn(self, kind: Kind, node: Node, cause: str) -> None:
-        self._warned += 1
-        if self._warned <= _PLACED_WARNINGS:
-            self.warnings.add(kind, str(self.error(node, cause)))
-        else:
-            self.warnings.add(kind, f"{self.origin}: more objects were {kind} than are listed")
+    def children(self, node: Node) -> Iterator[Node]:
+        after = self.after
+        child, stop = node + 1, after[node]
+        while child < stop:
+            yield child
+            child = after[child]
 
-    def find(self, reference: Node, kind: str) -> Node | None:
+    def members(self, node: Node, template: Template) -> list[Node]:
+        """An object's children of one template, given by value or by reference."""
+        if (groups := self._children.get(node)) is None:
+            groups = self._children[node] = {}
+            for child in self.children(node):
+                groups.setdefault(self.templates[child], []).append(child)
+        own = groups.get(template, [])
+        if Template.REFERENCE not in groups:
+            return own
+        listed = sorted(own + groups[Template.REFERENCE])
+        found = (child if self.templates[child] == template else self.find(child, template) for child in listed)
+        return list(filter(None, found))
+
+    def member(self, node: Node, template: Template) -> Node | None:
+        members = self.members(node, template)
+        return members[0] if members else None
+
+    def find(self, reference: Node, template: Template) -> Node | None:
         """What a reference means. Of several with its name, that is the last before it, or else the first."""
-        if kind not in self._indices:
-            index = self._indices[kind] = defaultdict(list)
-            for node in self.by_kind[kind]:
-                for key in _keys(node):
+        if template not in self._indices:
+            index = self._indices[template] = defaultdict(list)
+            for node in self.every(template):
+                for key in self._keys(node):
                     index[key].append(node)
-        for key in _keys(reference):
-            if found := self._indices[kind].get(key):
-                return found[max(bisect(found, reference.offset, key=attrgetter("offset")) - 1, 0)]
+        for key in self._keys(reference):
+            if found := self._indices[template].get(key):
+                return found[max(bisect(found, reference) - 1, 0)]
         return None
 
-    def members(self, node: Node, kind: str) -> list[Node]:
-        """An object's children of one kind, given by value or by reference."""
-        found = (self.find(child, kind) if child.kind == REFERENCE else child for child in node.children)
-        return [member for member in found if member and member.kind == kind]
+    def name(self, node: Node) -> str:
+        """An object's own, or the one that a reference gives. Some have spaces, or stand in quotes."""
+        first, stop = self._headings[node] + 1, self._braces[node]
+        if first > stop:
+            stop = self._data_ends[node]
+        if stop - first == 1 and self._kinds[first] == tokens.WORD:
+            return self._text(first)
+        return " ".join(self._texts(first, stop))
 
-    def member(self, node: Node, kind: str) -> Node | None:
-        return next(iter(self.members(node, kind)), None)
+    def strings(self, node: Node) -> list[str]:
+        """Those among its data, with or without their quotes."""
+        return self._texts(self._braces[node] + 1, self._data_ends[node])
 
-    def _build(self) -> None:
-        data, is_text = self.scan.container.data, self.scan.container.is_text
-        encoding = "utf_8" if is_text else self.scan.encoding
-        node, outer, words, words_start = self.root, list[Node](), list[str](), 0
-        for token, start, end, count in self.scan.tokens():
-            if token == WORD:
-                words_start = words_start if words else start
-                words.append(data[start:end].decode(encoding, "replace").rstrip("\0") or "template")
-            elif token == OPEN:
-                child = self._open(node, words, words_start if words else start, count)
-                outer.append(node)
-                node, words = child, []
-            elif token == CLOSE and outer:
-                self._close(node, words, words_start, count)
-                node, words = outer.pop(), []
-            elif token == CLOSE:
-                self.warn(Kind.REPAIRED, Node("", "", "", start, 0), "a '}' closes nothing, and is passed over")
-            elif token == STRING:
-                string = data[start + is_text : end - is_text].decode(encoding, "replace").rstrip("\0")
-                (words if words or node.kind == REFERENCE else node.strings).append(string)
-            elif token == SEPARATOR:
-                if node.kind != REFERENCE:
-                    _set_aside(node, words, words_start)
-                    words = []
-            elif token == GUID:
-                node.guid = data[start:end].upper().strip(b"<> \t") if is_text else data[start:end]
-            elif token == UNFINISHED:
-                raise self.error(node, "a string is never closed" if is_text else "the file is cut short", start)
-            else:
-                raise self.error(node, f"{int.from_bytes(data[start : start + 2], 'little')} is not a token", start)
-            if len(outer) > limits.NESTING.most:
-                limits.NESTING.check(len(outer), f"{self.origin}: {self.scan.place(start)}")
-        if outer:
-            raise self.error(node, "is never closed: the file is cut short, or a '}' is missing")
+    def require_numbers(self, node: Node) -> None:
+        if (stray := self._strays[node]) >= 0:
+            raise self.error(node, f"{some_of([self._text(stray)])} is not a number", self._starts[stray])
 
-    def _open(self, parent: Node, heading: list[str], offset: int, count: int) -> Node:
-        template = heading[0] if heading else REFERENCE
-        node = Node(template, template.lower(), " ".join(heading[1:]), offset, count)
-        if parent.end < 0:
-            parent.end = count
-        parent.children.append(node)
-        self.by_kind[node.kind].append(node)
-        return node
+    def error(self, node: Node, cause: str, offset: int | None = None) -> OldbonesError:
+        place = self.scan.place(self._starts[self._headings[node]] if offset is None else offset)
+        heading = " ".join(self._texts(self._headings[node], self._braces[node]))[:_LONGEST_QUOTE]
+        return OldbonesError(": ".join(filter(None, (self.origin, place, " ".join(heading.split()), cause))))
 
-    @staticmethod
-    def _close(node: Node, words: list[str], offset: int, count: int) -> None:
-        if node.end < 0:
-            node.end = count
-        if node.kind == REFERENCE:
-            node.name = " ".join(words)
+    def warn(self, kind: Kind, node: Node, cause: str, offset: int | None = None) -> None:
+        self._warned += 1
+        if self._warned <= _PLACED_WARNINGS:
+            self.warnings.add(kind, str(self.error(node, cause, offset)))
         else:
-            _set_aside(node, words, offset)
+            self.warnings.add(kind, f"{self.origin}: more was {kind} than is listed")
 
+    def _text(self, token: int) -> str:
+        return self._data[self._starts[token] : self._ends[token]].decode(self._encoding, "replace").rstrip("\0")
 
-def _set_aside(node: Node, words: list[str], offset: int) -> None:
-    """Words that head no object: a string without its quotes, or a fault where numbers belong."""
-    if words:
-        node.strings.append(" ".join(words))
-        node.stray = node.stray or (words[0][:_LONGEST_QUOTE], offset)
+    def _texts(self, first: int, stop: int) -> list[str]:
+        return [self._text(token) for token in range(first, stop) if self._kinds[token] <= tokens.STRING]
 
+    def _keys(self, node: Node) -> Iterator[object]:
+        """What an object is known by, surest first."""
+        for token in range(self._braces[node] + 1, self._data_ends[node]):
+            if self._kinds[token] == tokens.GUID:
+                guid = self._data[self._starts[token] : self._ends[token]]
+                yield guid.upper().strip() if self._is_text else guid
+        if name := self.name(node):
+            yield name
+            yield ("loose", loose(name))
 
-def _keys(node: Node) -> Iterator[object]:
-    """What an object is known by, surest first."""
-    if node.guid:
-        yield node.guid
-    if node.name:
-        yield node.name
-        yield ("loose", loose(node.name))
+    def _check(self, unclosed: Node, depth: int, deepest: Node, spare_brace: int) -> None:
+        if depth > limits.NESTING.most:
+            limits.NESTING.check(depth, f"{self.origin}: {self.scan.place(self._starts[self._braces[deepest]])}")
+        last, at = (self._kinds[-1], self._starts[-1]) if self._kinds else (tokens.CLOSE, 0)
+        if last == tokens.UNFINISHED:
+            raise self.error(unclosed, "a string is never closed" if self._is_text else "the file is cut short", at)
+        if last == tokens.UNKNOWN:
+            raise self.error(unclosed, f"{int.from_bytes(self._data[at : at + 2], 'little')} is not a token", at)
+        if unclosed:
+            self._close(unclosed, last == tokens.CLOSE and self.scan.tokens[-1, 3] == len(self.numbers))
+        elif last in (tokens.WORD, tokens.SEPARATOR):
+            self.warn(Kind.SKIPPED, 0, "the words at the end of the file belong to no object", at)
+        if spare_brace >= 0:
+            self.warn(Kind.REPAIRED, 0, "a '}' closes nothing, and is passed over", self._starts[spare_brace])
+
+    def _close(self, unclosed: Node, ends_on_a_brace: bool) -> None:
+        """Files that were edited by hand may lack their last braces. One that is missing earlier is a fault."""
+        for node in range(unclosed + 1, len(self.templates)):
+            parent = self.parents[node]
+            if self.templates[parent] not in (Template.UNKNOWN, *_PARENTS):
+                unclosed, ends_on_a_brace = parent, False
+                break
+        cause = "is never closed: the file is cut short, or a '}' is missing"
+        if not (self._is_text and ends_on_a_brace and self.templates[unclosed] in _CONTAINERS):
+            raise self.error(unclosed, cause)
+        self.warn(Kind.REPAIRED, unclosed, cause)

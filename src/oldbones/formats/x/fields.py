@@ -30,20 +30,19 @@ class Faces(NamedTuple):
 
 
 class Fields:
-    __slots__ = ("at", "document", "node")
+    __slots__ = ("at", "document", "end", "node")
 
     def __init__(self, document: Document, node: Node) -> None:
-        if node.stray:
-            word, offset = node.stray
-            raise document.error(node, f"{word!r} is not a number", offset)
-        self.document, self.node, self.at = document, node, node.first
+        document.require_numbers(node)
+        self.document, self.node = document, node
+        self.at, self.end = document.firsts[node], document.ends[node]
 
     @property
     def left(self) -> int:
-        return self.node.end - self.at
+        return self.end - self.at
 
     def count(self, what: str) -> int:
-        if self.at == self.node.end:
+        if self.at == self.end:
             raise Misfit(self, f"ends before {what}")
         number: float = self.document.numbers.item(self.at)
         if number < 0 or not number.is_integer():
@@ -52,10 +51,14 @@ class Fields:
         return int(number)
 
     def take(self, count: int, what: str) -> Doubles:
-        if count > self.left:
+        return self.document.numbers[self.skip(count, what) : self.at]
+
+    def skip(self, count: int, what: str) -> int:
+        """Gives the place of the first among the file's numbers."""
+        if count > self.end - self.at:
             raise Misfit(self, f"needs {count:,} numbers for {what}, but has {self.left:,}")
         self.at += count
-        return self.document.numbers[self.at - count : self.at]
+        return self.at - count
 
     def rows(self, width: int, what: str) -> Doubles:
         """A count, and that many rows."""
@@ -66,22 +69,22 @@ class Fields:
         """A count, and that many vectors, turned to the model's axes."""
         return right_handed(self.rows(3, what))
 
-    def matrix(self) -> Doubles:
-        """The 16 numbers that end an object."""
-        if self.left != 16:
+    def matrix(self) -> int:
+        """The place, among the file's numbers, of the 16 that end an object."""
+        if self.end - self.at != 16:
             raise Misfit(self, f"has {self.left:,} numbers for a matrix, not 16")
-        return self.take(16, "a matrix")
+        return self.at
 
     def faces(self, limit: int, what: str) -> Faces:
         """A count, and that many polygons whose indices lie below `limit`."""
         count = self.count("the number of faces")
         if count > self.left:
             raise Misfit(self, f"ends before its {count:,} faces do", self.at - 1)
-        numbers = self.document.numbers[self.at : self.node.end]
+        numbers = self.document.numbers[self.at : self.end]
         sizes, corners = np.empty(count, np.int32), np.empty(len(numbers), np.int32)
         done, used, triangles = read_faces(numbers, limit, sizes, corners)
         if done < count and used == done + int(sizes[:done].sum()):
-            raise Misfit(self, f"ends in face {done:,} of {count:,}", min(self.at + used, self.node.end - 1))
+            raise Misfit(self, f"ends in face {done:,} of {count:,}", min(self.at + used, self.end - 1))
         if done < count:
             raise Misfit(
                 self, f"face {done:,} uses {what} {numbers[used]:.10g}, but there are {limit:,}", self.at + used
@@ -92,5 +95,5 @@ class Fields:
 
 def right_handed(vectors: Doubles | Floats) -> Floats:
     turned = vectors.astype(np.float32)
-    turned[:, 2] *= -1
+    np.negative(turned[:, 2], out=turned[:, 2])
     return turned

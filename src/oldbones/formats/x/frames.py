@@ -1,19 +1,20 @@
 """The hierarchy of frames, each of which is a bone, and the meshes that hang from them."""
 
-from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
 
 from oldbones import limits
-from oldbones.formats.x.document import REFERENCE, Document, Node, loose
+from oldbones.formats.x.document import Document, Node, loose, some_of
 from oldbones.formats.x.fields import Fields
-from oldbones.formats.x.matrices import IDENTITY, Parts, decompose, mirrors, to_model
-from oldbones.formats.x.scanning import OBJECTS
+from oldbones.formats.x.kernels import tree
+from oldbones.formats.x.kernels.tree import Template
+from oldbones.formats.x.matrices import IDENTITY, decompose, matrices_at
 from oldbones.notices import Kind
 
-_UNDRAWN = ("patchmesh", "patchmesh9", "progressivemesh")
-_MATRIX = "frametransformmatrix"
+UNDRAWN = (Template.PATCH_MESH, Template.PATCH_MESH9, Template.PROGRESSIVE_MESH)
+_FRAME, _MESH, _MATRIX, _REFERENCE = Template.FRAME, Template.MESH, Template.FRAME_TRANSFORM_MATRIX, Template.REFERENCE
+_IS_SCENERY = np.isin(Template, [_FRAME, _MESH, _MATRIX, *UNDRAWN])
 
 
 class Frames:
@@ -24,86 +25,78 @@ class Frames:
         self.names: list[str] = []
         self.parents: list[int] = []
         self.meshes: list[tuple[Node, int]] = []  # with its bone, or -1
-        self._nodes: list[Node] = []
+        self._matrices: list[int] = []
+        self._copies: dict[Node, list[int]] = {}  # each frame's bones
         self._visits = 0
-        self._targets = {
-            child: self._resolve(child, frame)
-            for frame in document.by_kind["frame"]
-            for child in frame.children
-            if child.kind == REFERENCE
-        }
+
+        templates, parents = document.table[tree.TEMPLATE], document.table[tree.PARENT]
+        is_placement = (templates == int(_REFERENCE)) & (templates.take(parents) == int(_FRAME))
+        self._targets = {reference: self._resolve(reference) for reference in is_placement.nonzero()[0].tolist()}
         self._referred = set(self._targets.values())
-        self._walk(document.root, -1, [])
-        stored = {frame: self._stored_matrix(frame) for frame in dict.fromkeys(self._nodes)}
-        self.bone_to_parent = to_model(np.array([stored[frame] for frame in self._nodes]))
+        # For each node, the first from there on that matters here. So whatever an exporter wraps around its frames
+        # and meshes is searched, and all else is passed over.
+        scenery = np.append((_IS_SCENERY.take(templates) | is_placement).nonzero()[0], len(templates))
+        self._next = memoryview(scenery.take(scenery.searchsorted(np.arange(len(templates) + 1))))
+        self._walk(0, -1, ())
+
+        self.bone_to_parent = matrices_at(document.numbers, self._matrices)
+        self.rest = decompose(self.bone_to_parent)
+        self.mirrored = [*self.rest.mirrors, False]  # in the model's space; the last entry serves bone -1
+        for bone, parent in enumerate(self.parents if any(self.mirrored) else ()):
+            self.mirrored[bone] ^= self.mirrored[parent]
+        self._bones = {self.names[bones[0]]: bones for bones in reversed(self._copies.values())} | {"": []}
 
     def bones_named(self, name: str) -> list[int]:
         """The first frame of this name: one bone, or more if it is placed several times."""
         return self._bones.get(name) or self._loose_bones.get(loose(name), [])
 
     @cached_property
-    def mirrored(self) -> list[bool]:
-        """Whether each bone's rest matrix mirrors the model's space. One more entry serves bone -1."""
-        flags = [*mirrors(self.bone_to_parent), False]
-        for bone, parent in enumerate(self.parents):
-            flags[bone] ^= flags[parent]
-        return flags
-
-    @cached_property
-    def rest(self) -> Parts:
-        return decompose(self.bone_to_parent)
-
-    @cached_property
-    def _bones(self) -> dict[str, list[int]]:
-        copies = defaultdict(list)
-        for bone, frame in enumerate(self._nodes):
-            copies[frame].append(bone)
-        return {frame.name: bones for frame, bones in reversed(copies.items()) if frame.name}
-
-    @cached_property
     def _loose_bones(self) -> dict[str, list[int]]:
         """Some exporters animate a mesh by its own name, which then stands for its frame."""
-        by_mesh = {loose(mesh.name): [bone] for mesh, bone in self.meshes if mesh.name and bone >= 0}
+        by_mesh = {loose(self.document.name(mesh)): [bone] for mesh, bone in self.meshes if bone >= 0}
         return by_mesh | {loose(name): bones for name, bones in self._bones.items()}
 
-    def _resolve(self, reference: Node, frame: Node) -> Node | None:
-        for kind in ("mesh", "frame", _MATRIX, "material"):
-            if (target := self.document.find(reference, kind)) and target is not frame:
+    def _resolve(self, reference: Node) -> Node:
+        """A reference to nothing stands for itself."""
+        document, frame = self.document, self.document.parents[reference]
+        for template in (_MESH, _FRAME, _MATRIX, Template.MATERIAL):
+            if (target := document.find(reference, template)) and target != frame:
                 return target
-        self.document.warn(Kind.SKIPPED, frame, f"refers to {reference.name!r}, which is no mesh or frame in the file")
-        return None
+        document.warn(Kind.SKIPPED, frame, f"there is no mesh or frame {some_of([document.name(reference)])}")
+        return reference
 
-    def _walk(self, node: Node, bone: int, path: list[Node]) -> None:
-        """Unknown templates are searched too, since some exporters wrap everything in their own."""
-        self._visits += len(node.children)
-        OBJECTS.check(self._visits, self.document.origin)
-        limits.NESTING.check(len(path), self.document.origin)
-        path.append(node)
-        for written in node.children:
-            child = self._targets.get(written) or written
-            if child is not written and child in path:
-                self.document.warn(Kind.SKIPPED, node, f"refers to {child.name!r}, which it lies inside")
-            elif bone < 0 and child in self._referred:
-                continue
-            elif child.kind == "frame":
-                self._walk(child, self._add_bone(child, bone), path)
-            elif child.kind == "mesh":
-                self.meshes.append((child, bone))
-                if any(inner.kind in ("mesh", "frame") for inner in child.children):
-                    self._walk(child, bone, path)
-            elif child.kind in _UNDRAWN:
-                self.document.warn(Kind.SKIPPED, child, "is a kind of mesh that oldbones does not read")
-            elif child.children:
-                self._walk(child, bone, path)
-        path.pop()
+    def _walk(self, outer: Node, bone: int, path: tuple[Node, ...]) -> None:
+        document, following = self.document, self._next
+        if len(path) > limits.NESTING.most or self._visits > limits.OBJECTS.most:
+            limits.NESTING.check(len(path), document.origin)
+            limits.OBJECTS.check(self._visits, document.origin)
+        written, stop = following[outer + 1], document.after[outer]
+        while written < stop:
+            self._visits += 1
+            node = self._targets.get(written, written)
+            template = document.templates[node]
+            if template == _MATRIX:
+                if document.parents[written] == outer and bone >= 0 and document.templates[outer] == _FRAME:
+                    self._matrices[bone] = Fields(document, node).matrix()
+            elif node in path:
+                document.warn(Kind.SKIPPED, outer, f"refers to {some_of([document.name(node)])}, which it lies inside")
+            elif bone < 0 and node in self._referred:
+                pass  # defined here, and placed where it is referred to
+            elif template == _FRAME:
+                self._walk(node, self._add_bone(node, bone), (*path, node))
+            elif template == _MESH:
+                self.meshes.append((node, bone))
+                self._walk(node, bone, (*path, node))
+            elif template in UNDRAWN:
+                document.warn(Kind.SKIPPED, node, "is a kind of mesh that oldbones does not read")
+            written = following[document.after[written]]
 
     def _add_bone(self, frame: Node, parent: int) -> int:
-        self._nodes.append(frame)
-        self.names.append(frame.name)
+        bone = len(self.names)
+        limits.BONES.check(bone + 1, self.document.origin)
+        copies = self._copies.setdefault(frame, [])
+        self.names.append(self.names[copies[0]] if copies else self.document.name(frame))
         self.parents.append(parent)
-        limits.BONES.check(len(self.names), self.document.origin)
-        return len(self.names) - 1
-
-    def _stored_matrix(self, frame: Node) -> np.ndarray:
-        found = self.document.member(frame, _MATRIX)
-        return Fields(self.document, found).matrix() if found else IDENTITY
+        self._matrices.append(IDENTITY)
+        copies.append(bone)
+        return bone

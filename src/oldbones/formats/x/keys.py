@@ -1,123 +1,137 @@
-"""AnimationKey lists, and the banks of tracks that they become."""
+"""AnimationKey objects, and the banks of tracks that they become."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from oldbones.arrays import Array, Doubles
+from oldbones import limits
+from oldbones.arrays import Array, Floats
+from oldbones.errors import OldbonesError
 from oldbones.formats.x.document import Document, Node
-from oldbones.formats.x.fields import Fields, Misfit, right_handed
+from oldbones.formats.x.fields import Fields, Misfit
 from oldbones.formats.x.frames import Frames
-from oldbones.formats.x.matrices import Parts, decompose, to_model
+from oldbones.formats.x.kernels import keys as kernels
+from oldbones.formats.x.kernels import tree
+from oldbones.formats.x.kernels.keys import KIND, MATRIX, SIZE, WIDTHS
+from oldbones.formats.x.matrices import Parts, decompose, matrices_at
 from oldbones.model import Channel, Interpolation, Tracks
 from oldbones.notices import Kind
 
-_ROTATION, _SCALE, _POSITION, _MATRIX = range(4)
-_WIDTHS = {_ROTATION: 4, _SCALE: 3, _POSITION: 3, _MATRIX: 16}
-_KINDS = {Channel.ROTATION: _ROTATION, Channel.SCALE: _SCALE, Channel.TRANSLATION: _POSITION}
+_KINDS = {Channel.ROTATION: kernels.ROTATION, Channel.SCALE: kernels.SCALE, Channel.TRANSLATION: kernels.POSITION}
 _VISIBLE_SHEAR = 0.02
 
 
-class KeyList(NamedTuple):
-    kind: int
-    start: int  # among the file's numbers. Each key is a tick, a count of values, and the values
-    size: int
-    stride: int
+class KeyLists:
+    """Every AnimationKey of a file, measured and checked."""
+
+    def __init__(self, document: Document, nodes: list[Node]) -> None:
+        self.document = document
+        self._room = limits.KEYS.most + len(document.numbers)
+        own = document.table.take(nodes, axis=1)
+        self.measures, verdicts = np.zeros((len(nodes), 4), np.int64), np.empty(len(nodes), np.int64)
+        kernels.measure_lists(document.numbers, own[tree.FIRST], own[tree.END], self.measures, verdicts)
+        for index in (verdicts | (own[tree.STRAY] >= 0)).nonzero()[0].tolist():
+            fields = Fields(document, nodes[index])
+            if verdicts[index] == kernels.MALFORMED:
+                raise _explain(fields)
+            document.warn(Kind.REPAIRED, fields.node, f"holds {self.measures[index, SIZE]:,} keys, against its count")
+        self.of_animation: dict[Node, list[int]] = {}
+        for index, animation in enumerate(own[tree.PARENT].tolist()):
+            self.of_animation.setdefault(animation, []).append(index)
+
+    def spend(self, count: int) -> None:
+        """References could otherwise make a small file into any amount of work."""
+        self._room -= count
+        if self._room < 0:
+            raise OldbonesError(f"{self.document.origin}: its references repeat more than {limits.KEYS.most:,} keys")
 
 
-def read_key_list(document: Document, node: Node) -> KeyList:
-    fields = Fields(document, node)
-    stored_kind, size = fields.count("the type of key"), fields.count("the number of keys")
-    if stored_kind > 4:
-        raise Misfit(fields, f"{stored_kind} is not a type of key", node.first)
-    kind, start = min(stored_kind, _MATRIX), fields.at  # a matrix is documented as 3, and written as 4
-    if not fields.left:
-        return KeyList(kind, start, 0, 0)
-    fields.take(1, "a key")
-    width = fields.count("the number of values")
-    if width < _WIDTHS[kind]:
-        raise Misfit(fields, f"a key of type {stored_kind} needs {_WIDTHS[kind]} values, not {width}", start)
-    present, spare = divmod(node.end - start, width + 2)
-    if spare:
-        raise Misfit(fields, f"needs {size * (width + 2):,} numbers for {size:,} keys, but has {node.end - start:,}")
-    if present != size:
-        document.warn(Kind.REPAIRED, node, f"counts {size:,} keys, but holds {present:,}")
-    return KeyList(_MATRIX if width == _WIDTHS[_MATRIX] else kind, start, present, width + 2)
+def _explain(fields: Fields) -> Misfit:
+    stored, count = fields.count("the type of key"), fields.count("the number of keys")
+    if stored > kernels.LAST_TYPE:
+        return Misfit(fields, f"{stored} is not a type of key", fields.at - 2)
+    needed, width = WIDTHS[min(stored, MATRIX)], None
+    for key in range(fields.left):
+        what = f"key {key:,} of {count:,}"
+        if abs(fields.take(1, what).item()) >= 1 << 32:
+            return Misfit(fields, f"{what} has a tick that does not fit in 32 bits", fields.at - 1)
+        found = fields.count(f"the number of values in {what}")
+        width = width or max(found, needed)
+        if found != width:
+            return Misfit(fields, f"{what} has {found:,} values, not {width}", fields.at - 1)
+        fields.skip(width, what)
+    return Misfit(fields, "is malformed")
 
 
 class Keys:
-    """The keys of one clip. Their ticks are read at once, and their values on first use."""
+    """The keys of one clip, by bone. Their ticks are read at once, and their values on first use."""
 
-    def __init__(self, document: Document, frames: Frames, name: str, lists: Sequence[tuple[int, KeyList]]) -> None:
-        """`lists` pairs each with its bone."""
-        self._document, self._frames, self._name = document, frames, name
-        bones, kinds, starts, sizes, strides = np.array([(bone, *keys) for bone, keys in lists], np.intp).T
-        firsts = sizes.cumsum() - sizes
-        self._places = (starts - firsts * strides).repeat(sizes) + np.arange(sizes.sum()) * strides.repeat(sizes)
-        self._bones, self._kinds = bones.repeat(sizes), kinds.repeat(sizes)
-        self.ticks = document.numbers.take(self._places)
-        self.ticks[self.ticks >= 1 << 31] -= 1 << 32  # 3ds Max's times before 0, stored unsigned
+    def __init__(self, lists: KeyLists, frames: Frames, name: str, targets: list[tuple[int, Node]]) -> None:
+        """`targets` pairs each bone with an Animation that moves it."""
+        self._document, self._frames, self._name = lists.document, frames, name
+        bones, chosen = list[int](), list[int]()
+        for bone, animation in sorted(targets):
+            own = lists.of_animation.get(animation, [])
+            lists.spend(len(own))
+            bones += [bone] * len(own)
+            chosen += own
+        measures = lists.measures.take(chosen, axis=0)
+        count = int(measures[:, SIZE].sum())
+        limits.KEYS.check(count, lists.document.origin)
+        lists.spend(count)
+        self.ticks, self._places = np.empty(count), np.empty(count, np.int64)
+        kernels.list_keys(lists.document.numbers, measures, self.ticks, self._places)
+        self._bones = np.array(bones, np.int32).repeat(measures[:, SIZE])
+        self._kinds = measures[:, KIND].astype(np.uint8).repeat(measures[:, SIZE])
 
     def tracks(self, channel: Channel, ticks_per_second: float) -> Tracks | None:
         if channel not in _KINDS:
             return None
-        keys, values = self._own_keys(_KINDS[channel])
-        if len(self._matrix_keys):
-            keys = np.concatenate([keys, self._matrix_keys])
-            values = np.concatenate([values, _part(self._matrices, channel)])
+        keys, values = self._keys_and_values(channel)
         bones, ticks = self._bones.take(keys), self.ticks.take(keys)
-        order = (bones + ticks * 1j).argsort(kind="stable")  # by bone, then by tick; quick when nearly in order
         bone_count = len(self._frames.names)
+        starts = np.empty(bone_count + 1, np.int32)
+        if not kernels.find_tracks(bones, ticks, starts):
+            order = np.lexsort((ticks, bones))
+            ticks, values = ticks[order], values[order]
         interpolation = Interpolation.SLERP if channel is Channel.ROTATION else Interpolation.LINEAR
         return Tracks(
-            starts=bones.take(order).searchsorted(np.arange(bone_count + 1)).astype(np.int32),
-            times=ticks.take(order) / ticks_per_second,
-            values=values.take(order, axis=0),
-            interpolations=np.full(bone_count, interpolation, np.uint8),
+            starts=starts,
+            times=ticks / ticks_per_second,
+            values=values,
+            interpolations=np.full(bone_count, int(interpolation), np.uint8),
             periods=np.full(bone_count, -1.0),
             defaults=_part(self._frames.rest, channel),
         )
 
-    def _own_keys(self, kind: int) -> tuple[Array, Array]:
+    def _keys_and_values(self, channel: Channel) -> tuple[Array, Floats]:
+        """The channel's own keys, and its share of the matrix keys."""
+        kind = _KINDS[channel]
         keys = (self._kinds == kind).nonzero()[0]
-        stored = self._values(keys, kind)
-        if kind == _ROTATION:
-            return keys, _rotations(stored)
-        return keys, right_handed(stored) if kind == _POSITION else stored.astype(np.float32)
-
-    def _values(self, keys: Array, kind: int) -> Doubles:
-        numbers, width = self._document.numbers, _WIDTHS[kind]
+        values = np.empty((len(keys), WIDTHS[kind]), np.float32)
+        kernels.gather_values(self._document.numbers, self._places.take(keys), kind, values)
+        if not len(self._matrix_keys):
+            return keys, values
         if not len(keys):
-            return np.empty((0, width))
-        windows = np.ndarray((len(numbers) - width + 1, width), numbers.dtype, numbers, strides=numbers.strides * 2)
-        return windows[self._places.take(keys) + 2]
+            return self._matrix_keys, _part(self._matrices, channel)
+        keys = np.concatenate([keys, self._matrix_keys])
+        order = keys.argsort(kind="stable")
+        return keys[order], np.concatenate([values, _part(self._matrices, channel)])[order]
 
     @cached_property
     def _matrix_keys(self) -> Array:
-        return (self._kinds == _MATRIX).nonzero()[0]
+        return (self._kinds == MATRIX).nonzero()[0]
 
     @cached_property
     def _matrices(self) -> Parts:
-        parts = decompose(to_model(self._values(self._matrix_keys, _MATRIX)))
+        parts = decompose(matrices_at(self._document.numbers, self._places.take(self._matrix_keys)))
         if parts.shears.max() > _VISIBLE_SHEAR:
             message = f"{self._document.origin}: animation {self._name}: the shear in its matrix keys is left out"
             self._document.warnings.add(Kind.APPROXIMATED, message)
         return parts
 
 
-def _part(parts: Parts, channel: Channel) -> Array:
+def _part(parts: Parts, channel: Channel) -> Floats:
     if channel is Channel.ROTATION:
         return parts.rotations
     return parts.scales if channel is Channel.SCALE else parts.translations
-
-
-def _rotations(stored: Doubles) -> Array:
-    """Stored as w, x, y, z and conjugated. Undoing that, then negating the z axis, leaves only z to negate."""
-    lengths = np.sqrt(np.vecdot(stored, stored))
-    is_zero = lengths == 0
-    rotations: Array = (stored[:, [1, 2, 3, 0]] / (lengths + is_zero)[:, None]).astype(np.float32)
-    rotations[:, 2] *= -1
-    rotations[:, 3] += is_zero
-    return rotations

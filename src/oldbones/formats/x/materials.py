@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from oldbones.formats.x.document import Document, Node
 from oldbones.formats.x.fields import Fields
+from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.textures import IMAGE_SUFFIXES, Textures
 from oldbones.model import COMBINERS, Blend, Coordinates, Material, Stage
 from oldbones.notices import Kind
@@ -16,7 +17,7 @@ _NOT_A_COLOR_MAP = re.compile("norm|bump|spec|env|cube|refl|height|gloss|light|s
 _DEFAULT_NUMBERS = [1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
 
 
-class Surface(NamedTuple):
+class Traits(NamedTuple):
     """What a mesh has that bears on its materials."""
 
     has_uvs: bool
@@ -27,31 +28,31 @@ class Surface(NamedTuple):
 class Materials:
     def __init__(self, document: Document, textures: Textures) -> None:
         self._document, self._textures = document, textures
-        self._made: dict[tuple[Node | None, Surface], Material] = {}
+        self._made: dict[tuple[Node | None, Traits], Material] = {}
 
-    def get(self, node: Node | None, surface: Surface) -> Material:
-        if (node, surface) not in self._made:
-            self._made[node, surface] = self._read(node, surface)
-        return self._made[node, surface]
+    def get(self, node: Node | None, traits: Traits) -> Material:
+        if (node, traits) not in self._made:
+            self._made[node, traits] = self._read(node, traits)
+        return self._made[node, traits]
 
-    def _read(self, node: Node | None, surface: Surface) -> Material:
+    def _read(self, node: Node | None, traits: Traits) -> Material:
         numbers = self._numbers(node) if node else _DEFAULT_NUMBERS
         red, green, blue, alpha, _, *glow = (min(max(number, 0.0), 1.0) for number in numbers)
-        combiner, stages = self._stages(self._texture_name(node) if node else "", surface)
+        combiner, stages = self._stages(self._texture_name(node) if node else "", traits)
         base = stages[0].texture if stages else None
         if node and base is not None and not any((red, green, blue, *glow[3:])):
             self._document.warn(Kind.GUESSED, node, "is black, which would hide its texture, so it is drawn white")
             red = green = blue = 1.0
-        if surface.has_colors:  # Direct3D lights a vertex's colour in place of the material's
+        if traits.has_colors:  # Direct3D lights a vertex's colour in place of the material's
             red = green = blue = 1.0
         if not alpha and self._alpha_is_unused:
             alpha = 1.0
-        blends = alpha < 1 or surface.has_alpha or (base is not None and self._textures.may_have_alpha(base))
+        blends = alpha < 1 or traits.has_alpha or (base is not None and self._textures.may_have_alpha(base))
         return Material(
             COMBINERS[combiner],
             stages,
             Blend.ALPHA if blends else Blend.OPAQUE,
-            name=node.name if node else "",
+            name=self._document.name(node) if node else "",
             diffuse=(red, green, blue, alpha),
             specular=(glow[0], glow[1], glow[2]),
             emissive=(glow[3], glow[4], glow[5]),
@@ -71,28 +72,28 @@ class Materials:
     @cached_property
     def _alpha_is_unused(self) -> bool:
         """Games that never blend let their exporters write an alpha of 0 throughout."""
-        nodes = self._document.by_kind["material"]
+        nodes = self._document.every(Template.MATERIAL)
         unused = all(self._numbers(node)[3] <= 0 for node in nodes)
         if unused:
             self._document.warn(Kind.GUESSED, nodes[0], "every material has an alpha of 0, which is taken to be unused")
         return unused
 
     def _texture_name(self, node: Node) -> str:
-        for file_name in self._document.members(node, "texturefilename"):
-            if name := "".join(file_name.strings[:1]).strip():
+        for file_name in self._document.members(node, Template.TEXTURE_FILENAME):
+            if name := " ".join(self._document.strings(file_name)).strip():
                 return name.replace("\\\\", "\\")
-        for effect in self._document.members(node, "effectinstance"):
-            for parameter in self._document.members(effect, "effectparamstring"):
-                role, name = [*parameter.strings, "", ""][:2]
+        for effect in self._document.members(node, Template.EFFECT_INSTANCE):
+            for parameter in self._document.members(effect, Template.EFFECT_PARAM_STRING):
+                role, name = [*self._document.strings(parameter), "", ""][:2]
                 if name.casefold().endswith(IMAGE_SUFFIXES) and not _NOT_A_COLOR_MAP.search(role):
                     return name.replace("\\\\", "\\")
         return ""
 
-    def _stages(self, file_names: str, surface: Surface) -> tuple[str, tuple[Stage, ...]]:
+    def _stages(self, file_names: str, traits: Traits) -> tuple[str, tuple[Stage, ...]]:
         names = [name for name in file_names.split("*") if name]
         spheres = [name for name in names if name[-4:].casefold() in _SPHERE_COMBINERS]
         plain = [name for name in names if name not in spheres]
-        base = self._textures.named(plain[0]) if plain else self._textures.spare() if surface.has_uvs else None
+        base = self._textures.named(plain[0]) if plain else self._textures.spare() if traits.has_uvs else None
         if spheres:
             shine = Stage(self._textures.named(spheres[0]), Coordinates.SPHERE)
             return _SPHERE_COMBINERS[spheres[0][-4:].casefold()], (Stage(base), shine)

@@ -1,26 +1,21 @@
 """Direct3D's matrices in the model's conventions, and split into translation, rotation and scale."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from oldbones.arrays import Array, Doubles, Floats
-from oldbones.formats.x.kernels.rotations import split_matrices
+from oldbones.formats.x.kernels.rotations import gather_matrices, split_matrices
 
-IDENTITY = np.eye(4).ravel()
-_FLIP_Z = np.outer([1, 1, -1, 1], [1, 1, -1, 1]).astype(np.float32)
+IDENTITY = -1  # as the place of a matrix that is not in the file
 
 
-def to_model(stored: Doubles) -> Floats:
-    """(N, 4, 4), right-handed, affine and for column vectors, from (N, 16) as a file has them."""
-    matrices = stored.reshape(-1, 4, 4).mT.astype(np.float32, order="C") * _FLIP_Z
-    matrices[:, 3] = IDENTITY[12:]
+def matrices_at(numbers: Doubles, places: Sequence[int] | Array) -> Floats:
+    """(N, 4, 4), right-handed, affine and for column vectors, from their places among a file's numbers."""
+    matrices = np.empty((len(places), 4, 4), np.float32)
+    gather_matrices(numbers, np.asarray(places, np.int64), matrices)
     return matrices
-
-
-def mirrors(matrices: Array) -> list[bool]:
-    flags: list[bool] = (np.linalg.det(matrices[:, :3, :3].astype(np.float64)) < 0).tolist()
-    return flags
 
 
 class Parts(NamedTuple):
@@ -28,6 +23,11 @@ class Parts(NamedTuple):
     rotations: Floats  # (N, 4)
     scales: Floats  # (N, 3); x is negative for a mirror
     shears: Floats  # (N,): what these three cannot hold, as the largest cosine between two axes
+
+    @property
+    def mirrors(self) -> list[bool]:
+        flags: list[bool] = (self.scales[:, 0] < 0).tolist()
+        return flags
 
 
 def decompose(matrices: Floats) -> Parts:

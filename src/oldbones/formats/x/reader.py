@@ -12,7 +12,8 @@ from oldbones.formats.x.clips import Clips
 from oldbones.formats.x.document import Document
 from oldbones.formats.x.encoding import check_encoding
 from oldbones.formats.x.fields import Misfit
-from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.frames import UNDRAWN, Frames
+from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.materials import Materials
 from oldbones.formats.x.textures import Textures
 from oldbones.model import Model
@@ -30,7 +31,7 @@ def read_x(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Mod
 def _check(options: ReadOptions) -> None:
     if options.encoding is not None:
         check_encoding(options.encoding)
-    if options.ticks_per_second is not None and not 0 < options.ticks_per_second < math.inf:
+    if options.ticks_per_second is not None and not 1e-6 <= options.ticks_per_second < math.inf:
         raise UsageError(f"ticks per second must be a number above 0, not {options.ticks_per_second}")
 
 
@@ -72,11 +73,11 @@ def _read(document: Document, file: File, finder: Finder, options: ReadOptions) 
 
 
 def _instead_of_a_mesh(document: Document) -> str:
-    found = document.by_kind
-    if found["patchmesh"] or found["patchmesh9"] or found["progressivemesh"]:
+    found = set(document.templates)
+    if found.intersection(UNDRAWN):
         return " but patches or a progressive mesh, which oldbones does not read"
-    if found["mesh"]:
+    if Template.MESH in found:
         return " with a triangle in it"
-    if found["animationkey"]:
+    if Template.ANIMATION_KEY in found:
         return ", only animation: open the model that it belongs to, and name this file with --animations-from"
-    return ", only frames" if found["frame"] else ""
+    return ", only frames" if Template.FRAME in found else ""

@@ -14,7 +14,6 @@ from oldbones.formats.x.kernels import tokens
 from oldbones.formats.x.kernels.binary import scan_binary
 from oldbones.formats.x.kernels.text import scan_text
 
-OBJECTS = limits.Limit(1 << 22, "names, strings and braces in a .x file")
 _TABLE_ROWS = 2048
 
 
@@ -22,13 +21,9 @@ _TABLE_ROWS = 2048
 class Scan:
     container: Container
     encoding: str  # of the names, as they were stored
-    tables: list[Array]
+    tokens: Array
     numbers: Doubles
     not_finite: int  # how many numbers were read as 0 for that reason
-
-    def tokens(self) -> Iterator[list[int]]:
-        for table in self.tables:
-            yield from table.tolist()
 
     def place(self, offset: int) -> str:
         """Where a byte is, as its author would look for it."""
@@ -51,9 +46,9 @@ def scan(data: bytes, origin: str, encoding: str | None) -> Scan:
     container = open_container(data, origin)
     if not container.is_text:
         scanner = partial(scan_binary, np.frombuffer(container.data, np.uint8), container.float_bits // 8)
-        tables, numbers, not_finite = _run(scanner, container, len(container.data) // 4, origin)
-        encoding = encoding or guess_encoding(_binary_names(container.data, tables))
-        return Scan(container, encoding, tables, numbers, not_finite)
+        table, numbers, not_finite = _run(scanner, container, len(container.data) // 4, origin)
+        encoding = encoding or guess_encoding(_binary_names(container.data, table))
+        return Scan(container, encoding, table, numbers, not_finite)
 
     encoding = "utf_8" if container.is_utf8 else encoding or guess_encoding(lines_with_names(container.data))
     if encoding not in ("ascii", "utf_8"):  # the second byte of a Japanese letter can be a brace
@@ -67,16 +62,15 @@ def _start(container: Container) -> Array:
     return np.array([container.start, 0, 0, 0], np.int64)
 
 
-def _run(scanner: Callable[..., int], container: Container, room: int, origin: str) -> tuple[list[Array], Doubles, int]:
+def _run(scanner: Callable[..., int], container: Container, room: int, origin: str) -> tuple[Array, Doubles, int]:
     state, tables = _start(container), list[Array]()
     numbers = np.empty(room)  # the pages that are never written cost nothing
     while not tables or len(tables[-1]) == _TABLE_ROWS:
-        OBJECTS.check(len(tables) * _TABLE_ROWS, origin)
+        limits.OBJECTS.check(len(tables) * _TABLE_ROWS, origin)
         table = np.empty((_TABLE_ROWS, 4), np.int64)
         tables.append(table[: scanner(state, numbers, table)])
-    return tables, numbers[: state[tokens.NUMBERS]], int(state[tokens.NOT_FINITE])
+    return np.concatenate(tables), numbers[: state[tokens.NUMBERS]], int(state[tokens.NOT_FINITE])
 
 
-def _binary_names(data: bytes, tables: list[Array]) -> Iterator[bytes]:
-    for table in tables:
-        yield from (data[start:end] for start, end in table[table[:, 0] <= tokens.STRING, 1:3].tolist())
+def _binary_names(data: bytes, table: Array) -> Iterator[bytes]:
+    return (data[start:end] for start, end in table[table[:, 0] <= tokens.STRING, 1:3].tolist())

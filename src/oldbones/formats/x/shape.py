@@ -8,12 +8,13 @@ import numpy as np
 from oldbones import limits
 from oldbones.arrays import Floats, Ints
 from oldbones.formats.x.attributes import Attributes, read_attributes
-from oldbones.formats.x.document import REFERENCE, Document, Node
+from oldbones.formats.x.document import Document, Node, some_of
 from oldbones.formats.x.fields import Faces, Fields, Misfit
 from oldbones.formats.x.frames import Frames
 from oldbones.formats.x.kernels.faces import MOST_CLIPPED_CORNERS, triangulate
+from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.kernels.vertices import normalize, supply_normals, weld
-from oldbones.formats.x.matrices import mirrors
+from oldbones.formats.x.matrices import decompose, matrices_at
 from oldbones.formats.x.skin import Skin, read_skin
 from oldbones.notices import Kind
 
@@ -88,7 +89,7 @@ def _read_faces(fields: Fields, position_count: int) -> Faces | None:
 
 def _read_normals(document: Document, mesh: Node, faces: Faces, attributes: Attributes) -> tuple[Floats, Ints]:
     """The normals, and which of them each corner has. Where there are none, they are zeros."""
-    if node := document.member(mesh, "meshnormals"):
+    if node := document.member(mesh, Template.MESH_NORMALS):
         fields = Fields(document, node)
         try:
             normals = fields.vectors("normals")
@@ -110,13 +111,13 @@ def _is_mirrored(skin: Skin | None, frames: Frames, frame_is_mirrored: bool) -> 
     binding = skin and skin.bindings[skin.joints[0, 0]]
     if not binding:
         return frame_is_mirrored
-    return frames.mirrored[binding.bone] ^ mirrors(binding.offset.reshape(1, 4, 4))[0]
+    return frames.mirrored[binding.bone] ^ decompose(matrices_at(frames.document.numbers, [binding.offset])).mirrors[0]
 
 
 def _group_by_material(document: Document, mesh: Node, faces: Faces, triangles: Ints) -> tuple[Ints, list[Run]]:
-    listing = document.member(mesh, "meshmateriallist")
+    listing = document.member(mesh, Template.MESH_MATERIAL_LIST)
     if listing is None:
-        return triangles, [Run(document.member(mesh, "material"), len(triangles))]
+        return triangles, [Run(document.member(mesh, Template.MATERIAL), len(triangles))]
     materials = _listed_materials(document, listing)
     choices = _face_materials(Fields(document, listing), len(faces.sizes), len(materials))
     materials.append(None)  # for the faces that choose one that is not there
@@ -129,13 +130,15 @@ def _group_by_material(document: Document, mesh: Node, faces: Faces, triangles: 
 
 def _listed_materials(document: Document, listing: Node) -> list[Node | None]:
     materials: list[Node | None] = []
-    for child in listing.children:
-        if child.kind == "material":
+    for child in document.children(listing):
+        if document.templates[child] == Template.MATERIAL:
             materials.append(child)
-        elif child.kind == REFERENCE:
-            materials.append(document.find(child, "material"))
+        elif document.templates[child] == Template.REFERENCE:
+            materials.append(document.find(child, Template.MATERIAL))
             if materials[-1] is None:
-                document.warn(Kind.REPAIRED, listing, f"material {child.name!r} is not in the file; white stands in")
+                document.warn(
+                    Kind.REPAIRED, listing, f"there is no material {some_of([document.name(child)])}; white stands in"
+                )
     return materials
 
 

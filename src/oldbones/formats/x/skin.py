@@ -5,20 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from oldbones import limits
-from oldbones.arrays import Doubles, Floats, Ints
-from oldbones.formats.x.document import Document, Node
+from oldbones.arrays import Floats, Ints
+from oldbones.formats.x.document import Document, Node, some_of
 from oldbones.formats.x.fields import Fields, Misfit
 from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.kernels.vertices import count_influences, gather_influences
 from oldbones.notices import Kind
 
 _ROUNDING = 0.02  # in a sum of weights that were written with few digits
-_NAMES_IN_A_WARNING = 5
 
 
 class Binding(NamedTuple):
     bone: int
-    offset: Doubles  # (16,), as stored
+    offset: int  # the place of its matrix among the file's numbers
 
 
 class Skin(NamedTuple):
@@ -28,27 +28,25 @@ class Skin(NamedTuple):
 
 
 def read_skin(document: Document, mesh: Node, position_count: int, frames: Frames) -> Skin | None:
-    lists, lost = [], []
+    lists, lost = list[int](), list[str]()
     bindings: list[Binding | None] = []
-    for node in document.members(mesh, "skinweights"):
+    for node in document.members(mesh, Template.SKIN_WEIGHTS):
         fields = Fields(document, node)
-        if not node.strings:
-            raise Misfit(fields, "names no frame")
-        count = fields.count("the number of weights")
-        if not count:
+        if not (count := fields.count("the number of weights")):
             continue
-        lists.append((fields.at, count))
-        fields.take(2 * count, f"{count:,} weights")
-        offset, bones = fields.matrix(), frames.bones_named(node.strings[0])
+        if not (names := document.strings(node)):
+            raise Misfit(fields, "names no frame")
+        lists += fields.skip(2 * count, "its vertices and weights"), count
+        offset, bones = fields.matrix(), frames.bones_named(names[0])
         bindings.append(Binding(bones[0], offset) if bones else None)
-        lost += [] if bones else node.strings[:1]
+        if not bones:
+            lost.append(names[0])
     if not lists:
         return None
     if lost:
-        names = ", ".join(map(repr, lost[:_NAMES_IN_A_WARNING])) + (" and more" * (len(lost) > _NAMES_IN_A_WARNING))
-        document.warn(Kind.REPAIRED, mesh, f"there is no frame for the bones {names}; the mesh's frame stands in")
+        document.warn(Kind.REPAIRED, mesh, f"there is no frame for {some_of(lost)}; the mesh's own frame stands in")
 
-    table, counts = np.array(lists, np.int32), np.zeros(position_count, np.int32)
+    table, counts = np.array(lists, np.int32).reshape(-1, 2), np.zeros(position_count, np.int32)
     if strays := count_influences(document.numbers, table, counts):
         document.warn(Kind.SKIPPED, mesh, f"{strays:,} skin weights are for vertices that do not exist")
     shape = position_count, max(int(counts.max()), 1)

@@ -11,7 +11,7 @@ from oldbones.model import Texture
 from oldbones.notices import Kind, Notices
 
 IMAGE_SUFFIXES = (".png", ".dds", ".tga", ".bmp", ".jpg", ".jpeg", ".ppm")
-_WITHOUT_ALPHA = (".bmp", ".jpg", ".jpeg", ".ppm")
+_WITHOUT_ALPHA = (".jpg", ".jpeg", ".ppm")
 
 
 class Textures:

@@ -1,13 +1,26 @@
-"""Matrices as rotation and scale. The quaternion is found by Shepperd's method."""
+"""Matrices, and their rotation and scale. The quaternion is found by Shepperd's method."""
 
 import math
 
 import numpy as np
 
-from oldbones.arrays import Floats
+from oldbones.arrays import Array, Doubles, Floats
 from oldbones.formats.x.kernels.tokens import LARGEST_FLOAT
 from oldbones.formats.x.kernels.vectors import Vector, cross, dot, scaled, store, unit
 from oldbones.jit import inline, kernel
+
+
+@kernel
+def gather_matrices(numbers: Doubles, places: Array, matrices: Floats) -> None:
+    """Transposed, with the z axis negated, and made affine. A negative place gives the identity."""
+    for index, place in enumerate(places):
+        for row in range(4):
+            for column in range(4):
+                if place < 0 or row == 3:
+                    matrices[index, row, column] = row == column
+                else:
+                    stored = numbers[np.uintp(place + 4 * column + row)]
+                    matrices[index, row, column] = -stored if (row == 2) != (column == 2) else stored
 
 
 @kernel
