@@ -77,7 +77,8 @@ def test_triangles_face_the_way_of_their_normals(scarab):
 @pytest.mark.parametrize("name", ["Stand", "Walk", "Run", "Fly"])
 def test_each_loop_moves_and_has_no_seam(scarab, name):
     duration = scarab.animation(name).duration
-    start, middle, end = (oldbones.render(scarab, name, time, size=96) for time in (0, 0.3 * duration, duration - 1e-5))
+    times = (0, 0.3 * duration, duration - 1e-5)
+    start, middle, end = (oldbones.render(scarab, name, time, size=96, background="black") for time in times)
     assert np.abs(start.astype(int) - end).mean() < 0.1
     assert np.abs(start.astype(int) - middle).mean() > 2
 

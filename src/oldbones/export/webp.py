@@ -13,7 +13,7 @@ from oldbones.arrays import Bytes
 from oldbones.export.frames import Box, Shot, changed_box, encode_each, timed
 
 _QUALITY = 92
-_METHOD = 2  # of 0 to 6: beyond this, time grows far faster than the file shrinks
+_METHOD = 0  # of 0 to 6: the next saves a fifth of the bytes, for up to twice the time
 _RIFF_HEADER_BYTES = 12
 _HAS_ALPHA, _IS_ANIMATED = 0x10, 0x02
 _REPLACE_PIXELS = 0x02

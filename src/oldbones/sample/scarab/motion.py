@@ -77,7 +77,7 @@ def _attitude(nose_up: ArrayLike = 0, leftward: ArrayLike = 0, roll: ArrayLike =
 
 
 def _open_cases(keys: Keys, amount: Array) -> None:
-    keys.turn_pair("case", then(turn(FORWARD, 38 * amount), turn(LEFT, 42 * amount), turn(-UP, 48 * amount)))
+    keys.turn_pair("case", then(turn(FORWARD, 38 * amount), turn(LEFT, 50 * amount), turn(-UP, 48 * amount)))
 
 
 def _wave_feelers(keys: Keys, phase: Array, cycles: int, swept_back: float = 0) -> None:
@@ -125,8 +125,8 @@ def _stand(phase: Array) -> Keys:
     """It breathes, looks about, airs its wing cases, and paws the ground."""
     keys = Keys()
     breath = _wave(phase, 2)
-    keys.translations["body"] = (0.06 + 0.014 * breath) * UP + 0.02 * _wave(phase, 1, 0.1) * LEFT
-    keys.rotations["body"] = _attitude(9 + _wave(phase, 2, 0.1), 0, 1.5 * _wave(phase))
+    keys.translations["body"] = (0.03 + 0.014 * breath) * UP + 0.02 * _wave(phase, 1, 0.1) * LEFT
+    keys.rotations["body"] = _attitude(7 + _wave(phase, 2, 0.1), 0, 1.5 * _wave(phase))
     keys.rotations["abdomen"] = _attitude(2 * breath)
     keys.rotations["thorax"] = _attitude(-2, 3 * _wave(phase))
     keys.rotations["head"] = _attitude(-3 + 3 * _wave(phase, 2, 0.2), 10 * _wave(phase), -4 * _wave(phase, 1, 0.05))
@@ -168,7 +168,7 @@ def _fly(phase: Array) -> Keys:
     keys.rotations["head"] = _attitude(-12 + 2 * _wave(phase, 1, 0.5))
     _open_cases(keys, 1 + 0.025 * _wave(phase, beats, 0.15))
     _wave_feelers(keys, phase, 1, swept_back=10)
-    pitch, flap = 30 + 14 * _wave(phase, beats, 0.25), 14 + 20 * _wave(phase, beats, -0.1)
+    pitch, flap = 30 + 14 * _wave(phase, beats, 0.25), 4 + 22 * _wave(phase, beats, -0.1)
     keys.turn_pair("wing", then(turn(FORWARD, pitch), turn(-UP, 76), turn(FORWARD, flap)))
     keys.turn_pair("wing tip", turn(LEFT, 14 * _wave(phase, beats, 0.15)))
     keys.scales = {f"wing{side}": np.full(3, _WING_SCALE) for side in _SIDES}

@@ -36,7 +36,7 @@ def gold() -> Bytes:
     return _atlas(
         128,
         {
-            pieces.POLISHED: lambda u, v: gradient(0.5 + 0.3 * mottle(u, 4 * v, 5), "eab848", "f8d468"),
+            pieces.POLISHED: lambda u, v: gradient(2 * to_line(u), "f6d060", "ecbc4c"),
             pieces.RIBBED: lambda u, v: gradient(ramp(to_line(6 * v), 0, 0.2), "5a300c", "d8a038", "f4cc5c"),
             pieces.BELLY: lambda u, v: gradient(11 * v % 1, "e8b850", "9a6424", "6a4018", "20140c"),
             pieces.BRONZE: lambda u, v: gradient(ramp(to_line(4 * u), 0, 0.25), "b88430", "50300f"),
