@@ -87,9 +87,12 @@ def _effect(m2: M2File, batch: ShaderBatch) -> Effect | None:
     return effect
 
 
-def _material(m2: M2File, lookups: Lookups, record: BatchRecord, batch: ShaderBatch, effect: Effect) -> Material:
+def _material(m2: M2File, lookups: Lookups, record: BatchRecord, batch: ShaderBatch, effect: Effect) -> Material | None:
     flags, blend = lookups.material(record.material)
     combiner, sources = _combiner_and_sources(effect)
+    if not batch.texture_count and not blend.state.covers:  # it would wash out what is behind it
+        m2.warn(Kind.SKIPPED, "batches", "some glows or filters have no texture, and are not drawn")
+        return None
     if not batch.texture_count:
         m2.warn(Kind.REPAIRED, "batches", "some have no texture, and are drawn in their plain colour")
         combiner, sources = COMBINERS["Diffuse"], ()

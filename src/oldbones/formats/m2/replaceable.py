@@ -7,7 +7,8 @@ a folder with hundreds of others, and their skins start with their name, less it
 
 import re
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from oldbones.files.finder import Finder
@@ -46,8 +47,10 @@ def skin_sets(model_name: str, textures: Iterable[Texture], finder: Finder) -> l
     own = _model_key(model_name)
     rivals = {_model_key(name[:-3]) for name in names if name.casefold().endswith(".m2")} - {own}
     keyed = ((name, _key(name)) for name in names if name.casefold().endswith(".blp"))
-    candidates = [_Candidate(name, key, len(commonprefix([key, own]))) for name, key in keyed if key not in fixed]
-    candidates = sorted((found for found in candidates if not _EFFECT.search(found.rest)), key=_rank)
+    images = [_Candidate(name, key, _shared_length(key, own)) for name, key in keyed]
+    candidates = sorted((it for it in images if it.key not in fixed and not _EFFECT.search(it.rest)), key=_rank)
+    # With nothing else there, a model's namesake is its skin, even if some of its batches name that outright.
+    candidates = candidates or [image for image in images if image.key == own]
     if BODY in slots:
         return _character_sets(model_name, slots, candidates, finder)
     if creature_slots := [slot for slot in CREATURE_SKINS if slot in slots]:
@@ -65,6 +68,10 @@ def _key(file_name: str) -> str:
 
 def _model_key(stem: str) -> str:
     return _key(_ITEM_AFFIXES.sub("", stem.casefold()) + ".m2")
+
+
+def _shared_length(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def _rank(candidate: _Candidate) -> tuple[object, ...]:

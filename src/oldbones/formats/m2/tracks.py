@@ -50,14 +50,13 @@ class Timeline:
         A track has no keys where they would come from a missing .anim.
         """
         owner = self.sequences[self.sequences[sequence].owner] if self.sequences else None
+        number = owner.number if owner else 0
         is_global = tracks["loop"] != NONE
         if self.m2.version < SEPARATE_FILES:
-            runs = _ranged_runs(field, block.binary, tracks, value, owner.number if owner else 0, is_global)
+            runs = _ranged_runs(field, block.binary, tracks, value, number, is_global)
             stores = [(block.binary, None)]
         else:
-            inner = np.where(
-                is_global | (tracks["times"]["count"] <= (index := owner.number if owner else 0)), 0, index
-            )
+            inner = np.where(is_global | (tracks["times"]["count"] <= number), 0, number)
             runs = _nested_runs(field, block.binary, tracks, inner)
             stores = self._stores(block, runs, inner, is_global)
         limits.KEYS.check(runs.counts.sum(), f"{block.binary.origin}: {field}")
@@ -68,7 +67,12 @@ class Timeline:
         if owner and owner.start:
             stamps -= np.where(is_global, 0, owner.start).repeat(runs.counts)
         times = self._in_order(field, stamps, runs.counts) / 1000
-        return Keys(starts, times, values, self._periods(field, block, tracks, is_global))
+        periods = self._periods(field, block, tracks, is_global)
+        # Exporters put constants on a loop of no length. It is only irregular if there is something to play.
+        stalled = periods <= 0 if owner and not owner.duration else periods == 0
+        if stalled.any() and (runs.counts[stalled] > 1).any():
+            self.m2.warn(Kind.REPAIRED, "sequences", "a loop has no length, so its tracks hold still")
+        return Keys(starts, times, values, periods)
 
     def _stores(self, block: Block, runs: _Runs, inner: Array, is_global: Bools) -> list[tuple[Binary, Bools | None]]:
         """The bytes that hold the keys, each with the tracks that it serves. Empties the runs that have none."""

@@ -1,0 +1,47 @@
+"""Loading an M2, beside @wowserhq/format. The peer parses every key and does not pose; both read from disk."""
+
+import json
+
+from harness import Row, best, best_command, corpus_file, main, node
+
+import oldbones
+from oldbones.model import Channel
+
+PEER = "@wowserhq/format, load"
+# The smallest have floors of 1, and the large ones of 10.
+FLOORS = {
+    "Helm_Eyepatch_A_01_GoM.M2": 1,
+    "Rabbit.m2": 1,
+    "tank.m2": None,
+    "UI_MainMenu_Northrend.m2": None,
+    "Hobgoblin.M2": 10,
+    "TyraelMount.M2": 10,
+    "GoblinMale.M2": 10,
+}
+
+
+def load_and_pose(path):
+    model = oldbones.load(path)
+    oldbones.pose(model, model.idle, 0.1)
+
+
+def load_and_decode(path):
+    for clip in oldbones.load(path).animations:
+        for channel in Channel:
+            clip.tracks(channel)
+
+
+def rows():
+    paths = [corpus_file(name) for name in FLOORS]
+    pairs = [[str(path), str(path.with_name(f"{path.stem}00.skin"))] for path in paths]
+    for path, theirs in zip(paths, node("m2_load.mjs", json.dumps(pairs)), strict=True):
+        name = f"{path.name} ({path.stat().st_size / 1000:,.0f} kB)"
+        yield Row(f"Load {name}", best(lambda path=path: oldbones.load(path)), PEER, theirs)
+        yield Row("... and pose it", best(lambda path=path: load_and_pose(path)), PEER, theirs, FLOORS[path.name])
+        yield Row("... or decode every track", best(lambda path=path: load_and_decode(path)), PEER, theirs)
+    ours, numpy = best_command("-m", "oldbones", "info", paths[-1]), best_command("-c", "import numpy")
+    yield Row(f"`oldbones info {paths[-1].name}`", ours, "import numpy", numpy, 1 / 3)
+
+
+if __name__ == "__main__":
+    main(rows)

@@ -1,0 +1,76 @@
+"""Real files, against what independent readers get from them."""
+
+import json
+
+import pytest
+
+import oldbones
+from oldbones.files.finder import Finder
+from oldbones.files.folder import file_at
+from oldbones.formats.m2 import open_m2
+from oldbones.model import Channel
+from support.corpus import corpus_file, each_file, each_row, worst_miss
+
+
+def records(path):
+    return open_m2(path.read_bytes(), file_at(path), Finder.on_disk(path))
+
+
+def has_a_skin(path):
+    return records(path).version < 264 or any(path.parent.glob(f"{path.stem}*.skin", case_sensitive=False))
+
+
+@each_row("m2-counts")
+def test_counts(row):
+    if has_a_skin(row["path"]):
+        facts = oldbones.describe(oldbones.load(row["path"]))
+        found = {key: len(value) if isinstance(value, list) else value for key, value in facts.items()}
+        json.dumps(facts, allow_nan=False)
+    else:
+        with pytest.raises(oldbones.OldbonesError, match=r"00\.skin, which holds the triangles, was not found in"):
+            oldbones.load(row["path"])
+        m2 = records(row["path"])
+        found = {name: len(m2.body.table(name)) for name in ("vertices", "bones", "textures")}
+        found |= {"version": m2.version, "animations": len(m2.body.table("sequences"))}
+    expected = {key: value for key, value in row.items() if key not in ("file", "path", "has_skin")}
+    assert {key: found[key] for key in expected} == expected
+
+
+@each_row("m2-effects")
+def test_effects(row):
+    keys = ("shader", "vertex_shader", "pixel_shader")
+    batches = oldbones.describe(oldbones.load(row["path"]))["batches"]
+    assert [{key: batch[key] for key in keys} for batch in batches] == row["batches"]
+
+
+@each_row("m2-poses")
+def test_poses(row):
+    posed = oldbones.pose(oldbones.load(row["path"]), row["animation"], row["time"])
+    assert worst_miss(row["points"], posed.positions) <= 0.002 * row["size"]
+
+
+@each_file("*.m2")
+def test_every_track_decodes_and_has_a_unique_clip_name(path):
+    if not has_a_skin(path):
+        return
+    model = oldbones.load(path)
+    assert len({clip.name.casefold() for clip in model.animations}) == len(model.animations)
+    for clip in model.animations:
+        for channel in Channel:
+            tracks = clip.tracks(channel)
+            assert tracks is None or (tracks.times >= 0).all()
+
+
+@pytest.mark.parametrize(
+    ("model", "skins"),
+    [
+        ("Rabbit.m2", ["RabbitSkin.blp"]),
+        ("Hobgoblin.M2", ["Hobgoblin1Green.blp", "Hobgoblin2.blp"]),
+        ("GoblinMale.M2", ["GoblinMaleSkin00_00.blp", "hair00_00.blp"]),
+        ("5408474.m2", ["5408474_5408779.blp", "5408474_5408780.blp"]),
+        ("7152354.m2", ["7152354_7152750.blp"]),
+    ],
+)
+def test_textures_are_found_without_help(model, skins):
+    paths = [texture.source.path for texture in oldbones.load(corpus_file(model)).textures]
+    assert sorted(path.name for path in paths if path and path.name in skins) == skins
