@@ -1,15 +1,17 @@
 """Every placed mesh of a file, joined into the model's one mesh and palette."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from oldbones import limits
+from oldbones.arrays import Floats, Ints
 from oldbones.formats.x.document import Document, Node
 from oldbones.formats.x.frames import Frames
 from oldbones.formats.x.kernels.vertices import bounding_sphere
 from oldbones.formats.x.materials import Materials, Traits
 from oldbones.formats.x.matrices import IDENTITY, matrices_at
 from oldbones.formats.x.shape import Shape, read_shape
-from oldbones.formats.x.skin import Binding
 from oldbones.model import Batch, Blend, Mesh, Part, Skeleton
 
 
@@ -19,7 +21,8 @@ class Assembly:
         self.batches: list[Batch] = []
         self._origin, self._frames, self._materials = document.origin, frames, materials
         self._shapes: list[tuple[Shape, list[int]]] = []  # with the model's joint for each of its own
-        self._palette: list[Binding] = []
+        self._joint_bones: list[int] = []
+        self._offsets: list[int] = []
         self._frame_joints: dict[int, int] = {}
         self._vertex_count = self._triangle_count = 0
 
@@ -54,20 +57,20 @@ class Assembly:
                 weights[own, 0], joints[own, 0] = 1, palette[0]
             if colors is not None and shape.colors is not None:
                 colors[own] = shape.colors
-        positions = np.concatenate([shape.positions for shape, _ in self._shapes])
-        normals = np.concatenate([shape.normals for shape, _ in self._shapes])
+        positions = _joined([shape.positions for shape, _ in self._shapes])
+        normals = _joined([shape.normals for shape, _ in self._shapes])
         return Mesh(positions, normals, uvs, weights, joints, triangles, colors)
 
     def skeleton(self) -> Skeleton:
         frames, plain = self._frames, np.zeros(len(self._frames.names), np.uint8)
-        bones = np.array([binding.bone for binding in self._palette], np.int32)
-        offsets = matrices_at(frames.document.numbers, [binding.offset for binding in self._palette])
+        bones = np.array(self._joint_bones, np.int32)
+        offsets = matrices_at(frames.document.numbers, self._offsets)
         parents = np.array(frames.parents, np.int32)
         return Skeleton(tuple(frames.names), parents, frames.bone_to_parent, plain, plain, bones, offsets)
 
     def _place(self, shape: Shape, mesh: Node, bone: int) -> None:
-        bindings = shape.skin.bindings if shape.skin else [None]
-        palette = [self._add_joint(binding) if binding else self._frame_joint(bone) for binding in bindings]
+        joints = zip(shape.skin.bones, shape.skin.offsets, strict=True) if shape.skin else [(None, IDENTITY)]
+        palette = [self._frame_joint(bone) if own is None else self._add_joint(own, offset) for own, offset in joints]
         self._shapes.append((shape, palette))
         self._add_parts(
             shape, self._frames.document.name(mesh) or (self._frames.names[bone] if bone >= 0 else ""), palette
@@ -76,16 +79,17 @@ class Assembly:
         self._triangle_count += len(shape.triangles)
         limits.VERTICES.check(self._vertex_count, self._origin)
         limits.TRIANGLES.check(self._triangle_count, self._origin)
-        limits.BONES.check(len(self._palette), self._origin)
+        limits.BONES.check(len(self._offsets), self._origin)
         limits.BATCHES.check(len(self.batches), self._origin)
 
-    def _add_joint(self, binding: Binding) -> int:
-        self._palette.append(binding)
-        return len(self._palette) - 1
+    def _add_joint(self, bone: int, offset: int) -> int:
+        self._joint_bones.append(bone)
+        self._offsets.append(offset)
+        return len(self._offsets) - 1
 
     def _frame_joint(self, bone: int) -> int:
         if bone not in self._frame_joints:
-            self._frame_joints[bone] = self._add_joint(Binding(bone, IDENTITY))
+            self._frame_joints[bone] = self._add_joint(bone, IDENTITY)
         return self._frame_joints[bone]
 
     def _add_parts(self, shape: Shape, mesh_name: str, palette: list[int]) -> None:
@@ -95,17 +99,19 @@ class Assembly:
         for number, run in enumerate(shape.runs):
             material = self._materials.get(run.material, traits)
             name = mesh_name or f"mesh {len(self._shapes) - 1}"
+            name += f" {material.name or number}" if len(shape.runs) > 1 else ""
+            part, blends = Part(name, self._triangle_count + first, run.triangle_count), material.blend is Blend.ALPHA
             corners = shape.triangles[first : first + run.triangle_count].ravel()
-            center, radius = bounding_sphere(shape.positions, corners)
-            self.batches.append(Batch(len(self.parts), material, transparent=material.blend is Blend.ALPHA))
-            self.parts.append(
-                Part(
-                    f"{name} {material.name or number}" if len(shape.runs) > 1 else name,
-                    self._triangle_count + first,
-                    run.triangle_count,
-                    sort_center=center,
-                    sort_radius=radius,
-                    sort_joint=palette[shape.skin.joints[corners[0], 0] if shape.skin else 0],
-                )
-            )
+            self.batches.append(Batch(len(self.parts), material, transparent=blends))
+            self.parts.append(_sortable(part, shape, corners, palette) if blends else part)
             first += run.triangle_count
+
+
+def _joined(arrays: list[Floats]) -> Floats:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def _sortable(part: Part, shape: Shape, corners: Ints, palette: list[int]) -> Part:
+    center, radius = bounding_sphere(shape.positions, corners)
+    joint = palette[shape.skin.joints[corners[0], 0] if shape.skin else 0]
+    return replace(part, sort_center=center, sort_radius=radius, sort_joint=joint)

@@ -18,6 +18,7 @@ from oldbones.formats.x.kernels.tree import Template
 from oldbones.notices import Kind
 
 _MOST_ELEMENTS = 64
+_UV_SETS = 2
 
 
 @dataclass
@@ -44,7 +45,7 @@ def read_attributes(document: Document, mesh: Node, count: int) -> Attributes:
 def _read_uvs(fields: Fields, attributes: Attributes) -> None:
     count = fields.count("the number of coordinates")
     present = min(count, fields.left // 2, attributes.count)
-    if not count:
+    if not count or len(attributes.uvs) == _UV_SETS:
         return
     if count != attributes.count or fields.left != 2 * count:
         cause = f"has {fields.left // 2:,} coordinates for {attributes.count:,} vertices"
@@ -112,7 +113,7 @@ def _unpack(fields: Fields, elements: list[Element], attributes: Attributes) -> 
 
 def _is_wanted(element: Element, attributes: Attributes) -> bool:
     if element.usage is Usage.TEXCOORD:
-        return element.usage_index in (0, 1) and element.usage_index not in attributes.uvs
+        return 0 <= element.usage_index < _UV_SETS and element.usage_index not in attributes.uvs
     is_first = element.usage_index == 0
     return is_first and (element.usage is Usage.NORMAL or (element.usage is Usage.COLOR and attributes.colors is None))
 

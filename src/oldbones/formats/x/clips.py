@@ -11,6 +11,7 @@ from oldbones.arrays import Doubles
 from oldbones.formats.x.document import Document, Node, some_of
 from oldbones.formats.x.fields import Fields
 from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.kernels import tree
 from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.keys import KeyLists, Keys
 from oldbones.model import Animation
@@ -19,7 +20,6 @@ from oldbones.notices import Kind
 _MAX_RATE, _FRAME_RATE = 4800, 30  # 3ds Max counts 4800 ticks a second; most other tools count frames
 _LEAST_MAX_STEP = 40  # a frame at 120 a second
 _LONGEST_LIKELY_CLIP = 120  # seconds
-_TARGETS = (Template.REFERENCE, Template.FRAME)
 
 
 class _Clip(NamedTuple):
@@ -43,29 +43,30 @@ class Clips:
         lists, sets = KeyLists(document, key_nodes), _animation_sets(document)
         limits.ANIMATIONS.check(len(self.all) + len(sets), document.origin)
         rates = [node for node in document.every(Template.ANIM_TICKS_PER_SECOND) if _rate(document, node)]
-        clips = []
+        pointers, clips = _pointers(document), []
         for node, animations in sets.items():
             name = (document.name(node) if node else "") or default_name
-            keys = Keys(lists, self._frames, name, self._targets(lists, node, animations))
-            if len(keys.ticks):
+            targets = self._targets(lists, node, animations, pointers)
+            if targets and len((keys := Keys(lists, self._frames, name, targets)).ticks):
                 clips.append(_Clip(self._unique(name), keys, _stated_rate(document, node, rates)))
         guess = _guess_rate(document, clips) if clips and not rates and not self._given_rate else _FRAME_RATE
         self.all += [self._animation(clip, guess) for clip in clips]
         return len(clips)
 
-    def _targets(self, lists: KeyLists, animation_set: Node, animations: list[Node]) -> list[tuple[int, Node]]:
+    def _targets(
+        self, lists: KeyLists, animation_set: Node, animations: list[Node], pointers: dict[Node, Node]
+    ) -> list[tuple[int, Node]]:
         """Each bone that the set moves, with the Animation that does so."""
         document, targets, lost = lists.document, list[tuple[int, Node]](), []
         for animation in animations:
-            named = animation  # an Animation that points at nothing may share its frame's name
-            for child in document.children(animation):
-                if document.templates[child] in _TARGETS:
-                    named = child
-                    break
-            bones = self._frames.bones_named(name := document.name(named))
-            lists.spend(len(bones))
-            targets += [(bone, animation) for bone in bones]
-            if not bones:
+            name = document.name(pointers.get(animation, animation))  # one that points at nothing may share the name
+            bones = self._frames.bones_named(name)
+            if len(bones) == 1:
+                targets.append((bones[0], animation))
+            elif bones:
+                lists.spend(len(bones))
+                targets += [(bone, animation) for bone in bones]
+            else:
                 lost.append(name)
         if lost:
             cause = f"moves frames that the model does not have: {some_of(lost)}"
@@ -95,6 +96,12 @@ def _animation_sets(document: Document) -> dict[Node, list[Node]]:
     sets = {node: document.members(node, Template.ANIMATION) for node in document.every(Template.ANIMATION_SET)}
     others = set(document.every(Template.ANIMATION)).difference(*sets.values())
     return sets | {0: sorted(others)} if others else sets
+
+
+def _pointers(document: Document) -> dict[Node, Node]:
+    """Each object's first reference. A frame that is defined inside an Animation serves as one too."""
+    nodes = [*document.every(Template.FRAME), *reversed(document.every(Template.REFERENCE))]
+    return dict(zip(document.table[tree.PARENT].take(nodes).tolist(), nodes, strict=True))
 
 
 def _rate(document: Document, node: Node) -> float:

@@ -57,7 +57,10 @@ class Document:
 
         count = 1 + np.count_nonzero(self.scan.tokens[:, 0] == tokens.OPEN)
         self.table: Array = np.empty((tree.ROWS, count), np.int64)
-        outcome = tree.build_tree(np.frombuffer(self._data, np.uint8), self.scan.tokens, self.table)
+        source = np.frombuffer(self._data, np.uint8)
+        outcome = tree.build_tree(source, self.scan.tokens, self.table)
+        texts = np.empty(len(source) + len(self.scan.tokens) + 2 * count, np.uint8)
+        self._texts = texts[: tree.join_texts(source, self.scan.tokens, self.table, texts)].tobytes().split(b"\0")
         self.templates, self.parents, self.after, *rows = map(memoryview, self.table)
         self._headings, self._braces, self._data_ends, self.firsts, self.ends, self._strays = rows
         self._check(*outcome)
@@ -69,6 +72,13 @@ class Document:
     def every(self, template: Template) -> list[Node]:
         nodes: list[Node] = (self.table[tree.TEMPLATE] == int(template)).nonzero()[0].tolist()
         return nodes
+
+    def sizes(self, nodes: list[Node]) -> tuple[Array, Array]:
+        """Where the numbers of each object start, and how many they are."""
+        own = self.table.take(nodes, axis=1)
+        if nodes:
+            self.require_numbers(nodes[own[tree.STRAY].argmax()])
+        return own[tree.FIRST], own[tree.END] - own[tree.FIRST]
 
     def children(self, node: Node) -> Iterator[Node]:
         after = self.after
@@ -107,26 +117,22 @@ class Document:
         return None
 
     def name(self, node: Node) -> str:
-        """An object's own, or the one that a reference gives. Some have spaces, or stand in quotes."""
-        first, stop = self._headings[node] + 1, self._braces[node]
-        if first > stop:
-            stop = self._data_ends[node]
-        if stop - first == 1 and self._kinds[first] == tokens.WORD:
-            return self._text(first)
-        return " ".join(self._texts(first, stop))
+        """An object's own, or the one that a reference gives."""
+        return self._texts[2 * node].decode(self._encoding, "replace")
 
     def strings(self, node: Node) -> list[str]:
-        """Those among its data, with or without their quotes."""
-        return self._texts(self._braces[node] + 1, self._data_ends[node])
+        """Those among its data. With none, there is one that is empty."""
+        return self._texts[2 * node + 1].decode(self._encoding, "replace").split(chr(tree.BETWEEN_STRINGS))
 
     def require_numbers(self, node: Node) -> None:
         if (stray := self._strays[node]) >= 0:
-            raise self.error(node, f"{some_of([self._text(stray)])} is not a number", self._starts[stray])
+            raise self.error(node, f"{some_of([self._word(stray)])} is not a number", self._starts[stray])
 
     def error(self, node: Node, cause: str, offset: int | None = None) -> OldbonesError:
         place = self.scan.place(self._starts[self._headings[node]] if offset is None else offset)
-        heading = " ".join(self._texts(self._headings[node], self._braces[node]))[:_LONGEST_QUOTE]
-        return OldbonesError(": ".join(filter(None, (self.origin, place, " ".join(heading.split()), cause))))
+        is_headed = self._headings[node] < self._braces[node]
+        words = f"{self._word(self._headings[node])} {self.name(node)}".split() if is_headed else []
+        return OldbonesError(": ".join(filter(None, (self.origin, place, " ".join(words)[:_LONGEST_QUOTE], cause))))
 
     def warn(self, kind: Kind, node: Node, cause: str, offset: int | None = None) -> None:
         self._warned += 1
@@ -135,11 +141,8 @@ class Document:
         else:
             self.warnings.add(kind, f"{self.origin}: more was {kind} than is listed")
 
-    def _text(self, token: int) -> str:
-        return self._data[self._starts[token] : self._ends[token]].decode(self._encoding, "replace").rstrip("\0")
-
-    def _texts(self, first: int, stop: int) -> list[str]:
-        return [self._text(token) for token in range(first, stop) if self._kinds[token] <= tokens.STRING]
+    def _word(self, token: int) -> str:
+        return self._data[self._starts[token] : self._ends[token]].decode(self._encoding, "replace")
 
     def _keys(self, node: Node) -> Iterator[object]:
         """What an object is known by, surest first."""

@@ -51,14 +51,10 @@ class Fields:
         return int(number)
 
     def take(self, count: int, what: str) -> Doubles:
-        return self.document.numbers[self.skip(count, what) : self.at]
-
-    def skip(self, count: int, what: str) -> int:
-        """Gives the place of the first among the file's numbers."""
-        if count > self.end - self.at:
+        if count > self.left:
             raise Misfit(self, f"needs {count:,} numbers for {what}, but has {self.left:,}")
         self.at += count
-        return self.at - count
+        return self.document.numbers[self.at - count : self.at]
 
     def rows(self, width: int, what: str) -> Doubles:
         """A count, and that many rows."""
@@ -68,12 +64,6 @@ class Fields:
     def vectors(self, what: str) -> Floats:
         """A count, and that many vectors, turned to the model's axes."""
         return right_handed(self.rows(3, what))
-
-    def matrix(self) -> int:
-        """The place, among the file's numbers, of the 16 that end an object."""
-        if self.end - self.at != 16:
-            raise Misfit(self, f"has {self.left:,} numbers for a matrix, not 16")
-        return self.at
 
     def faces(self, limit: int, what: str) -> Faces:
         """A count, and that many polygons whose indices lie below `limit`."""

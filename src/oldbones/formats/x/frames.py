@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from oldbones import limits
+from oldbones.arrays import Array
 from oldbones.formats.x.document import Document, Node, loose, some_of
-from oldbones.formats.x.fields import Fields
 from oldbones.formats.x.kernels import tree
 from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.matrices import IDENTITY, decompose, matrices_at
@@ -14,7 +14,8 @@ from oldbones.notices import Kind
 
 UNDRAWN = (Template.PATCH_MESH, Template.PATCH_MESH9, Template.PROGRESSIVE_MESH)
 _FRAME, _MESH, _MATRIX, _REFERENCE = Template.FRAME, Template.MESH, Template.FRAME_TRANSFORM_MATRIX, Template.REFERENCE
-_IS_SCENERY = np.isin(Template, [_FRAME, _MESH, _MATRIX, *UNDRAWN])
+_MOST_PLACEMENTS = limits.Limit(limits.BONES.most + limits.BATCHES.most, "placed frames and meshes")
+_IS_SCENERY = np.isin(Template, [_FRAME, _MESH, *UNDRAWN])
 
 
 class Frames:
@@ -22,11 +23,9 @@ class Frames:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.names: list[str] = []
         self.parents: list[int] = []
         self.meshes: list[tuple[Node, int]] = []  # with its bone, or -1
-        self._matrices: list[int] = []
-        self._copies: dict[Node, list[int]] = {}  # each frame's bones
+        self._frames: list[Node] = []  # each bone's
         self._visits = 0
 
         templates, parents = document.table[tree.TEMPLATE], document.table[tree.PARENT]
@@ -38,13 +37,17 @@ class Frames:
         scenery = np.append((_IS_SCENERY.take(templates) | is_placement).nonzero()[0], len(templates))
         self._next = memoryview(scenery.take(scenery.searchsorted(np.arange(len(templates) + 1))))
         self._walk(0, -1, ())
+        limits.BONES.check(len(self.parents), document.origin)
 
-        self.bone_to_parent = matrices_at(document.numbers, self._matrices)
+        self.bone_to_parent = matrices_at(document.numbers, self._matrix_places().take(self._frames))
         self.rest = decompose(self.bone_to_parent)
         self.mirrored = [*self.rest.mirrors, False]  # in the model's space; the last entry serves bone -1
         for bone, parent in enumerate(self.parents if any(self.mirrored) else ()):
             self.mirrored[bone] ^= self.mirrored[parent]
-        self._bones = {self.names[bones[0]]: bones for bones in reversed(self._copies.values())} | {"": []}
+
+        self.names: list[str] = []
+        self._bones: dict[str, list[int]] = {}
+        self._name_bones()
 
     def bones_named(self, name: str) -> list[int]:
         """The first frame of this name: one bone, or more if it is placed several times."""
@@ -67,18 +70,16 @@ class Frames:
 
     def _walk(self, outer: Node, bone: int, path: tuple[Node, ...]) -> None:
         document, following = self.document, self._next
-        if len(path) > limits.NESTING.most or self._visits > limits.OBJECTS.most:
+        if len(path) > limits.NESTING.most or self._visits > _MOST_PLACEMENTS.most:
             limits.NESTING.check(len(path), document.origin)
-            limits.OBJECTS.check(self._visits, document.origin)
+            limits.BONES.check(len(self.parents), document.origin)
+            _MOST_PLACEMENTS.check(self._visits, document.origin)
         written, stop = following[outer + 1], document.after[outer]
         while written < stop:
             self._visits += 1
             node = self._targets.get(written, written)
             template = document.templates[node]
-            if template == _MATRIX:
-                if document.parents[written] == outer and bone >= 0 and document.templates[outer] == _FRAME:
-                    self._matrices[bone] = Fields(document, node).matrix()
-            elif node in path:
+            if node != written and node in path:
                 document.warn(Kind.SKIPPED, outer, f"refers to {some_of([document.name(node)])}, which it lies inside")
             elif bone < 0 and node in self._referred:
                 pass  # defined here, and placed where it is referred to
@@ -92,11 +93,29 @@ class Frames:
             written = following[document.after[written]]
 
     def _add_bone(self, frame: Node, parent: int) -> int:
-        bone = len(self.names)
-        limits.BONES.check(bone + 1, self.document.origin)
-        copies = self._copies.setdefault(frame, [])
-        self.names.append(self.names[copies[0]] if copies else self.document.name(frame))
+        self._frames.append(frame)
         self.parents.append(parent)
-        self._matrices.append(IDENTITY)
-        copies.append(bone)
-        return bone
+        return len(self.parents) - 1
+
+    def _name_bones(self) -> None:
+        names = {frame: self.document.name(frame) for frame in dict.fromkeys(self._frames)}
+        self.names += map(names.__getitem__, self._frames)
+        for bone, name in enumerate(self.names):
+            if name not in self._bones:
+                self._bones[name] = [bone]
+            elif self._frames[self._bones[name][0]] == self._frames[bone]:
+                self._bones[name].append(bone)
+        self._bones[""] = []
+
+    def _matrix_places(self) -> Array:
+        """For every node, where its matrix is among the file's numbers."""
+        document = self.document
+        places, matrices = np.full(len(document.templates), IDENTITY), document.every(_MATRIX)
+        firsts, sizes = document.sizes(matrices)
+        for index in (sizes != 16).nonzero()[0]:
+            raise document.error(matrices[index], f"has {sizes[index]:,} numbers for a matrix, not 16")
+        places[document.table[tree.PARENT].take(matrices)] = firsts
+        for reference, target in self._targets.items():
+            if document.templates[target] == _MATRIX:
+                places[document.parents[reference]] = document.firsts[target]
+        return places

@@ -27,17 +27,24 @@ class KeyLists:
     def __init__(self, document: Document, nodes: list[Node]) -> None:
         self.document = document
         self._room = limits.KEYS.most + len(document.numbers)
-        own = document.table.take(nodes, axis=1)
         self.measures, verdicts = np.zeros((len(nodes), 4), np.int64), np.empty(len(nodes), np.int64)
-        kernels.measure_lists(document.numbers, own[tree.FIRST], own[tree.END], self.measures, verdicts)
-        for index in (verdicts | (own[tree.STRAY] >= 0)).nonzero()[0].tolist():
+        kernels.measure_lists(document.numbers, *document.sizes(nodes), self.measures, verdicts)
+        for index in verdicts.nonzero()[0].tolist():
             fields = Fields(document, nodes[index])
             if verdicts[index] == kernels.MALFORMED:
                 raise _explain(fields)
             document.warn(Kind.REPAIRED, fields.node, f"holds {self.measures[index, SIZE]:,} keys, against its count")
-        self.of_animation: dict[Node, list[int]] = {}
-        for index, animation in enumerate(own[tree.PARENT].tolist()):
-            self.of_animation.setdefault(animation, []).append(index)
+        self._animations = document.table[tree.PARENT].take(nodes)
+        self._by_animation = self._animations.argsort(kind="stable")
+
+    def of(self, animations: Array) -> tuple[Array, Array]:
+        """How many lists each Animation has, and the measures of them all, end to end."""
+        firsts = self._animations.searchsorted(animations, "left", self._by_animation)
+        counts = self._animations.searchsorted(animations, "right", self._by_animation) - firsts
+        ends = counts.cumsum()
+        self.spend(total := int(ends[-1]))
+        chosen = self._by_animation.take((firsts + counts - ends).repeat(counts) + np.arange(total))
+        return counts, self.measures.take(chosen, axis=0)
 
     def spend(self, count: int) -> None:
         """References could otherwise make a small file into any amount of work."""
@@ -59,7 +66,7 @@ def _explain(fields: Fields) -> Misfit:
         width = width or max(found, needed)
         if found != width:
             return Misfit(fields, f"{what} has {found:,} values, not {width}", fields.at - 1)
-        fields.skip(width, what)
+        fields.take(width, what)
     return Misfit(fields, "is malformed")
 
 
@@ -67,21 +74,16 @@ class Keys:
     """The keys of one clip, by bone. Their ticks are read at once, and their values on first use."""
 
     def __init__(self, lists: KeyLists, frames: Frames, name: str, targets: list[tuple[int, Node]]) -> None:
-        """`targets` pairs each bone with an Animation that moves it."""
+        """`targets` pairs each bone with an Animation that moves it. There is at least one."""
         self._document, self._frames, self._name = lists.document, frames, name
-        bones, chosen = list[int](), list[int]()
-        for bone, animation in sorted(targets):
-            own = lists.of_animation.get(animation, [])
-            lists.spend(len(own))
-            bones += [bone] * len(own)
-            chosen += own
-        measures = lists.measures.take(chosen, axis=0)
+        bones, animations = zip(*sorted(targets), strict=True)
+        list_counts, measures = lists.of(np.array(animations))
         count = int(measures[:, SIZE].sum())
         limits.KEYS.check(count, lists.document.origin)
         lists.spend(count)
         self.ticks, self._places = np.empty(count), np.empty(count, np.int64)
         kernels.list_keys(lists.document.numbers, measures, self.ticks, self._places)
-        self._bones = np.array(bones, np.int32).repeat(measures[:, SIZE])
+        self._bones = np.array(bones, np.int32).repeat(list_counts).repeat(measures[:, SIZE])
         self._kinds = measures[:, KIND].astype(np.uint8).repeat(measures[:, SIZE])
 
     def tracks(self, channel: Channel, ticks_per_second: float) -> Tracks | None:

@@ -84,7 +84,7 @@ class Materials:
                 return name.replace("\\\\", "\\")
         for effect in self._document.members(node, Template.EFFECT_INSTANCE):
             for parameter in self._document.members(effect, Template.EFFECT_PARAM_STRING):
-                role, name = [*self._document.strings(parameter), "", ""][:2]
+                role, name = [*self._document.strings(parameter), ""][:2]
                 if name.casefold().endswith(IMAGE_SUFFIXES) and not _NOT_A_COLOR_MAP.search(role):
                     return name.replace("\\\\", "\\")
         return ""

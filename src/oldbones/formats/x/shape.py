@@ -1,6 +1,5 @@
 """One Mesh object as vertices and triangles, grouped by material."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from oldbones.formats.x.fields import Faces, Fields, Misfit
 from oldbones.formats.x.frames import Frames
 from oldbones.formats.x.kernels.faces import MOST_CLIPPED_CORNERS, triangulate
 from oldbones.formats.x.kernels.tree import Template
-from oldbones.formats.x.kernels.vertices import normalize, supply_normals, weld
+from oldbones.formats.x.kernels.vertices import normalize, supply_normals, uses_every, weld
 from oldbones.formats.x.matrices import decompose, matrices_at
 from oldbones.formats.x.skin import Skin, read_skin
 from oldbones.notices import Kind
@@ -24,8 +23,7 @@ class Run(NamedTuple):
     triangle_count: int
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
     positions: Floats  # (V, 3)
     normals: Floats  # (V, 3)
     uvs: dict[int, Floats]  # (V, 2), by set
@@ -54,24 +52,29 @@ def read_shape(document: Document, mesh: Node, frames: Frames, mirrored: bool) -
     triangles = faces.corners.take(picks)
 
     normals, normal_corners = _read_normals(document, mesh, faces, attributes)
-    normal_ids = triangles.flatten() if normal_corners is faces.corners else normal_corners.take(picks.ravel())
+    shape = Shape(positions, normals, attributes.uvs, attributes.colors, skin, triangles, runs)
     if not normalize(normals):
         # Under a mirror, exporters wind faces backwards so that they come out right on the screen.
         outward = -1.0 if _is_mirrored(skin, frames, mirrored) else 1.0
-        normals, normal_ids = normals.take(normal_ids, axis=0), np.arange(triangles.size, dtype=np.int32)
+        normals = normals.take(normal_corners.take(picks.ravel()), axis=0)
         supply_normals(positions, triangles, outward, np.zeros_like(positions), normals)
+        return _welded(shape, normals, np.arange(triangles.size, dtype=np.int32))
+    if normal_corners is faces.corners and uses_every(triangles.ravel(), np.zeros(len(positions), np.int32)):
+        return shape
+    return _welded(shape, normals, normal_corners.take(picks.ravel()))
 
-    table = np.empty((3, triangles.size), np.int32)
-    count = weld(triangles.ravel(), normal_ids, normals, np.zeros(len(positions), np.int32), table)
-    sources = table[0, :count].astype(np.intp)
-    return Shape(
-        positions.take(sources, axis=0),
-        normals.take(table[1, :count], axis=0),
-        {index: uvs.take(sources, axis=0) for index, uvs in attributes.uvs.items() if index < 2},
-        None if attributes.colors is None else attributes.colors.take(sources, axis=0),
-        skin and Skin(skin.weights.take(sources, axis=0), skin.joints.take(sources, axis=0), skin.bindings),
-        triangles,
-        runs,
+
+def _welded(shape: Shape, normals: Floats, normal_ids: Ints) -> Shape:
+    """With a vertex for each pair of a position and a normal that its triangles use."""
+    table = np.empty((3, shape.triangles.size), np.int32)
+    count = weld(shape.triangles.ravel(), normal_ids, normals, np.zeros(len(shape.positions), np.int32), table)
+    sources, skin = table[0, :count].astype(np.intp), shape.skin
+    return shape._replace(
+        positions=shape.positions.take(sources, axis=0),
+        normals=normals.take(table[1, :count], axis=0),
+        uvs={index: uvs.take(sources, axis=0) for index, uvs in shape.uvs.items()},
+        colors=None if shape.colors is None else shape.colors.take(sources, axis=0),
+        skin=skin and skin._replace(weights=skin.weights.take(sources, 0), joints=skin.joints.take(sources, 0)),
     )
 
 
@@ -95,7 +98,8 @@ def _read_normals(document: Document, mesh: Node, faces: Faces, attributes: Attr
             normals = fields.vectors("normals")
             own = fields.faces(len(normals), "normal") if fields.left else None
             if own and own.sizes.tobytes() == faces.sizes.tobytes():
-                return normals, own.corners
+                is_shared = len(normals) == attributes.count and own.corners.tobytes() == faces.corners.tobytes()
+                return normals, faces.corners if is_shared else own.corners
             if len(normals) == attributes.count:
                 return normals, faces.corners
             if len(normals):
@@ -108,10 +112,9 @@ def _read_normals(document: Document, mesh: Node, faces: Faces, attributes: Attr
 
 
 def _is_mirrored(skin: Skin | None, frames: Frames, frame_is_mirrored: bool) -> bool:
-    binding = skin and skin.bindings[skin.joints[0, 0]]
-    if not binding:
+    if not skin or (bone := skin.bones[joint := skin.joints[0, 0]]) is None:
         return frame_is_mirrored
-    return frames.mirrored[binding.bone] ^ decompose(matrices_at(frames.document.numbers, [binding.offset])).mirrors[0]
+    return frames.mirrored[bone] ^ decompose(matrices_at(frames.document.numbers, [skin.offsets[joint]])).mirrors[0]
 
 
 def _group_by_material(document: Document, mesh: Node, faces: Faces, triangles: Ints) -> tuple[Ints, list[Run]]:
@@ -123,7 +126,8 @@ def _group_by_material(document: Document, mesh: Node, faces: Faces, triangles: 
     materials.append(None)  # for the faces that choose one that is not there
     if isinstance(choices, int):
         return triangles, [Run(materials[choices], len(triangles))]
-    choices = choices.repeat(np.maximum(faces.sizes - 2, 0))
+    if faces.sizes.min() != 3 or len(faces.sizes) != len(triangles):
+        choices = choices.repeat(np.maximum(faces.sizes - 2, 0))
     runs = [Run(*pair) for pair in zip(materials, np.bincount(choices).tolist(), strict=False) if pair[1]]
     return triangles.take(choices.argsort(kind="stable"), axis=0), runs
 

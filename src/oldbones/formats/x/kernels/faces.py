@@ -14,6 +14,9 @@ def read_faces(numbers: Doubles, vertex_count: int, sizes: Ints, corners: Ints) 
     """Fills `sizes`, or stops at a number that is unfit or absent. Gives the faces, numbers and triangles passed."""
     at = filled = triangles = 0
     for face in range(len(sizes)):
+        if _read_triangle(numbers[at:], vertex_count, corners[filled:]):
+            sizes[face], at, filled, triangles = 3, at + 4, filled + 3, triangles + 1
+            continue
         if at == len(numbers) or not _is_index(numbers[at], len(numbers) - at):
             return face, at, triangles
         size = int(numbers[at])
@@ -25,6 +28,18 @@ def read_faces(numbers: Doubles, vertex_count: int, sizes: Ints, corners: Ints) 
         sizes[face] = size
         at, filled, triangles = at + 1 + size, filled + size, triangles + max(size - 2, 0)
     return len(sizes), at, triangles
+
+
+@inline
+def _read_triangle(numbers: Doubles, vertex_count: int, corners: Ints) -> bool:
+    """The usual face. With a constant size, the processor can start on the next before this one is done."""
+    if len(numbers) < 4 or numbers[0] != 3:
+        return False
+    a, b, c = numbers[1], numbers[2], numbers[3]
+    if not (_is_index(a, vertex_count) and _is_index(b, vertex_count) and _is_index(c, vertex_count)):
+        return False
+    corners[0], corners[1], corners[2] = a, b, c
+    return True
 
 
 @inline

@@ -17,10 +17,10 @@ _WRAP = 2.0**32
 
 
 @kernel
-def measure_lists(numbers: Doubles, firsts: Array, ends: Array, lists: Array, verdicts: Array) -> None:
+def measure_lists(numbers: Doubles, firsts: Array, sizes: Array, lists: Array, verdicts: Array) -> None:
     """Fill a zeroed row of `lists`, and a verdict, for each AnimationKey's numbers."""
     for index in range(len(firsts)):
-        verdicts[index] = _measure(numbers[firsts[index] : ends[index]], lists[index])
+        verdicts[index] = _measure(numbers[firsts[index] : firsts[index] + sizes[index]], lists[index])
         lists[index, START] = firsts[index] + 2
 
 

@@ -49,7 +49,8 @@ _SPELLINGS = [template.name.replace("_", "").lower().encode() for template in Te
 _LENGTHS = np.array([len(spelling) for spelling in _SPELLINGS])
 _LETTERS = np.array([list(spelling.ljust(_LENGTHS.max())) for spelling in _SPELLINGS], np.uint8)
 _UNKNOWN, _REFERENCE = int(Template.UNKNOWN), int(Template.REFERENCE)
-_LOWER_CASE = 0x20
+_LOWER_CASE = _SPACE = 0x20
+BETWEEN_STRINGS = ord("\n")
 
 
 @kernel
@@ -109,3 +110,36 @@ def _template(word: Bytes) -> int:
             if same:
                 return template
     return _UNKNOWN
+
+
+@kernel
+def join_texts(data: Bytes, table: Array, nodes: Array, out: Bytes) -> int:
+    """Write each node's name, then its strings, each of the two ended by a zero. Returns the bytes written.
+
+    A reference has the name that it gives. Names may have spaces or quotes, and strings may lack their quotes.
+    """
+    size = 0
+    for node in range(nodes.shape[1]):
+        name, own = table[nodes[HEADING, node] + 1 : nodes[BRACE, node]], table[:0]
+        if node:
+            own = table[nodes[BRACE, node] + 1 : max(nodes[DATA_END, node], 0)]
+        if nodes[TEMPLATE, node] == _REFERENCE:
+            name, own = own, name
+        size = _join(data, own, BETWEEN_STRINGS, out, _join(data, name, _SPACE, out, size))
+    return size
+
+
+@inline
+def _join(data: Bytes, table: Array, between: int, out: Bytes, start: int) -> int:
+    """Control characters are left out."""
+    size = start
+    for token in range(len(table)):
+        if table[token, 0] <= tokens.STRING:
+            for byte in data[table[token, 1] : table[token, 2]]:
+                out[size] = byte
+                size += byte >= _SPACE
+            out[size] = between
+            size += 1
+    size = max(size, start + 1)
+    out[size - 1] = 0
+    return size

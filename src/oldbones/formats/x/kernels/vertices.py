@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from oldbones.arrays import Doubles, Floats, Ints
+from oldbones.arrays import Array, Doubles, Floats, Ints
 from oldbones.formats.x.kernels.vectors import Vector, dot, facing, minus, plus, row, scaled, store, unit
 from oldbones.jit import inline, kernel
 
 _LEAST_AGREEMENT = 0.1  # the cosine between a shared normal and a face, below which the face keeps its own
+_ROUNDING = 4e-6  # in the square of a unit vector that was written with six decimals
 _COPIES_SEARCHED = 16  # so that the hub of a large fan does not take quadratic time
 
 
@@ -17,9 +18,11 @@ def normalize(vectors: Floats) -> bool:
     """In place. Returns whether all of them had a length."""
     complete = True
     for index in range(len(vectors)):
-        vector = unit(row(vectors, index))
-        store(vectors, index, vector)
-        complete &= dot(vector, vector) > 0
+        vector = row(vectors, index)
+        square = dot(vector, vector)
+        if abs(square - 1) > _ROUNDING:
+            store(vectors, index, unit(vector))
+            complete &= square > 0
     return complete
 
 
@@ -83,10 +86,25 @@ def weld(corners: Ints, normal_ids: Ints, normals: Floats, vertex_of: Ints, tabl
     return count
 
 
+@kernel
+def uses_every(corners: Ints, marks: Ints) -> bool:
+    """Whether every position is in use. `marks` is a zero for each."""
+    _mark(corners, marks)
+    used = 0
+    for mark in marks:
+        used += mark
+    return used == len(marks)
+
+
+@inline
+def _mark(corners: Ints, marks: Ints) -> None:
+    for position in corners:
+        marks[np.uintp(position)] = 1
+
+
 @inline
 def _number_positions(corners: Ints, vertex_of: Ints, table: Ints) -> int:
-    for position in corners:
-        vertex_of[np.uintp(position)] = 1
+    _mark(corners, vertex_of)
     count = 0
     for position in range(len(vertex_of)):
         if vertex_of[position]:
@@ -119,7 +137,7 @@ def bounding_sphere(positions: Floats, corners: Ints) -> tuple[Vector, float]:
 
 
 @kernel
-def count_influences(numbers: Doubles, lists: Ints, counts: Ints) -> int:
+def count_influences(numbers: Doubles, lists: Array, counts: Ints) -> int:
     """Count the bones on each vertex. A row of `lists` is where a bone's n vertices start, and n; n weights follow.
 
     Returns how many weights are for vertices that do not exist.
@@ -136,7 +154,7 @@ def count_influences(numbers: Doubles, lists: Ints, counts: Ints) -> int:
 
 
 @kernel
-def gather_influences(numbers: Doubles, lists: Ints, weights: Floats, joints: Ints) -> float:
+def gather_influences(numbers: Doubles, lists: Array, weights: Floats, joints: Ints) -> float:
     """Fill zeroed rows, heaviest first, scaled to sum to 1. A vertex with no weight gets the joint after the last.
 
     Returns the farthest that a sum was from 1.
