@@ -1,0 +1,207 @@
+"""Tracks restated as glTF plays them: steps, straight lines and slerps, over exactly the length of a clip.
+
+All the clips are worked on at once. Until the last step, a key is a time and a place among the source's keys:
+place 7.25 is a quarter of the way from key 7 to key 8. The one sampler then gives the values there.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from oldbones import limits
+from oldbones.animate.sampling import Times, sample
+from oldbones.animate.transforms import normalize_quaternions
+from oldbones.arrays import Array, Bools, Doubles, Floats
+from oldbones.export.gltf.matrices import finite
+from oldbones.model import Interpolation, Tracks
+
+FRAMES_A_SECOND = 30  # where motion has to be sampled
+_WIDEST_NLERP = 0.3  # radians between quaternions; slerp then strays from nlerp by under 0.05 degrees
+_MOST_PIECES = 64
+_SAME = 1e-6
+
+
+class Curves(NamedTuple):
+    """N curves, with their K keys end to end. Each starts at 0, ends with its clip, and repeats no time."""
+
+    starts: Array  # (N + 1,)
+    times: Floats  # (K,)
+    values: Floats  # (K, C)
+    stepped: Bools  # (N,)
+
+
+class _Keys(NamedTuple):
+    counts: Array  # (N,), each at least 1
+    times: Doubles
+    places: Doubles
+
+
+class Bank:
+    """One channel of every clip. Arrays over tracks are (clips, tracks)."""
+
+    def __init__(self, tracks: Sequence[Tracks], durations: Doubles, origin: str) -> None:
+        self._tracks, self._durations, self._origin = tracks, durations, origin
+        self.counts = np.diff([clip.starts for clip in tracks]).astype(np.intp)
+        self._firsts = _starts(self.counts.ravel())[:-1].reshape(self.counts.shape)
+        self._times = np.concatenate([*(clip.times for clip in tracks), np.zeros(self.counts.size)])
+        # A track with no keys gets its default as one, from the end of the values.
+        self._values = np.concatenate([*(clip.values for clip in tracks), *(clip.defaults for clip in tracks)])
+        defaults = np.arange(len(self._values) - self.counts.size, len(self._values)).reshape(self.counts.shape)
+        self.moves = self._moving()
+        self._firsts = np.where(self.counts > 0, self._firsts, defaults)
+        self._kinds = np.array([clip.interpolations for clip in tracks])
+        self.periods = np.where(self.moves, [clip.periods for clip in tracks], -1.0)
+
+    def hold(self, tracks: Bools, values: Floats) -> None:
+        """Give these tracks, which have no keys, other defaults. `values` is (tracks, C)."""
+        self._values[self._firsts[tracks]] = values[tracks.nonzero()[1]]
+
+    def departs_from(self, values: Floats | None = None) -> Bools:
+        """(tracks,): which are ever other than `values`, or than their own first value."""
+        firsts = self._values.take(self._firsts, axis=0)
+        expected = firsts[0] if values is None else values
+        differs = np.abs(firsts / 2 - expected / 2) > _SAME * np.abs(expected).max(axis=1, keepdims=True)
+        departs: Bools = self.moves.any(axis=0) | differs.any(axis=(0, 2))
+        return departs
+
+    def curves(self, tracks: Array) -> Curves:
+        """A curve for each of these tracks in the first clip, then in the second, and so on."""
+        counts = np.where(self.moves, self.counts, 1)[:, tracks].ravel()
+        kinds, periods = self._kinds[:, tracks].ravel(), self.periods[:, tracks].ravel()
+        ends = self._durations.repeat(len(tracks))
+        chosen = runs(self._firsts[:, tracks].ravel(), counts)
+        keys = self._subdivide(_Keys(counts, self._times.take(chosen), chosen.astype(np.float64)), kinds)
+        if (periods >= 0).any():
+            keys = self._unroll(_cut(keys, np.where(periods >= 0, periods, ends)), periods, ends)
+        keys = _separate(_cut(keys, ends))
+        starts = _starts(keys.counts)
+        values = self._values_at(keys.places, starts, kinds)
+        stepped = (kinds == Interpolation.STEP) & (counts > 1)
+        return Curves(starts, keys.times.astype(np.float32), _normalized(values), stepped)
+
+    def _moving(self) -> Bools:
+        width = self._values.shape[1]
+        flat = self._values.ravel()
+        changes = np.append(flat[width:] != flat[:-width], [False] * (width + 1))
+        spans = np.stack([self._firsts, self._firsts + np.maximum(self.counts - 1, 0)], axis=-1).ravel() * width
+        changing = np.logical_or.reduceat(changes, spans)[::2].reshape(self.counts.shape)
+        has_tangents = np.array([[clip.tangents is not None] for clip in self._tracks])
+        moving: Bools = (changing | has_tangents) & (self.counts > 1)
+        return moving
+
+    def _subdivide(self, keys: _Keys, kinds: Array) -> _Keys:
+        """Add keys where glTF would take another path between two."""
+        is_nlerp = kinds == Interpolation.NLERP
+        is_spline = (kinds == Interpolation.BEZIER) | (kinds == Interpolation.HERMITE)
+        if not (is_nlerp.any() or is_spline.any()):
+            return keys
+        gaps = np.diff(keys.times, append=0.0)
+        gaps[keys.counts.cumsum() - 1] = 0
+        wanted = gaps * FRAMES_A_SECOND * is_spline.repeat(keys.counts)
+        if is_nlerp.any():
+            rotations = self._values.take(keys.places.astype(np.intp), axis=0)
+            cosines = np.einsum("ki,ki->k", rotations[:-1], rotations[1:])
+            wide = ((cosines < np.cos(_WIDEST_NLERP)) & (gaps[:-1] > 0) & is_nlerp.repeat(keys.counts)[:-1]).nonzero()
+            fastest = 2 * np.tan(np.arccos(cosines[wide].clip(-0.9999, 1)) / 2)
+            wanted[wide] = fastest / _WIDEST_NLERP
+        pieces = np.ceil(wanted).clip(1, _MOST_PIECES).astype(np.intp)
+        limits.KEYS.check(pieces.sum() - len(pieces), self._origin)
+        amounts = runs(np.zeros_like(pieces), pieces) / pieces.repeat(pieces)
+        times = keys.times.repeat(pieces) + gaps.repeat(pieces) * amounts
+        return _Keys(np.add.reduceat(pieces, _starts(keys.counts)[:-1]), times, keys.places.repeat(pieces) + amounts)
+
+    def _unroll(self, keys: _Keys, periods: Doubles, ends: Doubles) -> _Keys:
+        """Repeat each global loop until its clip is over."""
+        laps = np.maximum(np.ceil(np.divide(ends, periods, out=np.ones(len(ends)), where=periods > 0)), 1)
+        limits.KEYS.check(((laps - 1) * keys.counts).sum(), f"{self._origin}: global sequences")
+        laps = laps.astype(np.intp)
+        counts = keys.counts.repeat(laps)
+        chosen = runs(_starts(keys.counts)[:-1].repeat(laps), counts)
+        delays = runs(np.zeros_like(laps), laps) * periods.repeat(laps)
+        return _Keys(keys.counts * laps, keys.times.take(chosen) + delays.repeat(counts), keys.places.take(chosen))
+
+    def _values_at(self, places: Doubles, starts: Array, kinds: Array) -> Floats:
+        earlier: Array = places.astype(np.intp)
+        values: Floats = self._values.take(earlier, axis=0)
+        between = (places != earlier).nonzero()[0]
+        if len(between):
+            pairs: Array = (earlier[between, None] + [0, 1]).ravel()
+            # Each becomes a track of its two keys, timed so that the place to sample is at 0.
+            brackets = Tracks(
+                starts=np.arange(0, len(pairs) + 1, 2, dtype=np.int32),
+                times=pairs - places[between].repeat(2),
+                values=self._values[pairs],
+                interpolations=kinds[starts.searchsorted(between, side="right") - 1],
+                periods=np.full(len(between), -1.0),
+                defaults=values[between],
+                tangents=self._tangents(pairs),
+            )
+            values[between] = finite(sample(brackets, Times.exactly(0.0))[0])
+        return values
+
+    def _tangents(self, keys: Array) -> Floats | None:
+        if all(clip.tangents is None for clip in self._tracks):
+            return None
+        none = np.zeros((1, 2, 1), np.float32)
+        every = [clip.values[:, None] * none if clip.tangents is None else clip.tangents for clip in self._tracks]
+        chosen: Floats = np.concatenate(every)[keys]
+        return chosen
+
+
+def runs(firsts: Array, counts: Array) -> Array:
+    """`range(first, first + count)` for each pair, end to end."""
+    starts = _starts(counts)
+    numbers: Array = np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(counts)
+    return numbers
+
+
+def _starts(counts: Array) -> Array:
+    starts = np.zeros(len(counts) + 1, np.intp)
+    counts.cumsum(out=starts[1:])
+    return starts
+
+
+def _cut(keys: _Keys, ends: Doubles) -> _Keys:
+    """Keep the keys from 0 to each end, and see that there is one at both."""
+    starts = _starts(keys.counts)
+    first, last = starts[:-1], starts[1:] - 1
+
+    def locate(seconds: Doubles, reached: Bools) -> tuple[Array, Doubles]:
+        following = first + np.add.reduceat(reached, first, dtype=np.intp)
+        earlier, later = np.maximum(following - 1, first), np.minimum(following, last)
+        gaps = keys.times[later] - keys.times[earlier]
+        amounts = np.divide(seconds - keys.times[earlier], gaps, out=np.zeros(len(gaps)), where=gaps > 0)
+        return following, keys.places[earlier] + (keys.places[later] - keys.places[earlier]) * amounts
+
+    inside, opening = locate(np.zeros(len(ends)), keys.times <= 0)
+    beyond, closing = locate(ends, keys.times <= ends.repeat(keys.counts))
+    lacks_end = (ends > 0) & ((beyond == inside) | (keys.times[beyond - 1] < ends))
+    counts = 1 + beyond - inside + lacks_end
+    chosen, starts = runs(inside - 1, counts), _starts(counts)
+    times, places = keys.times.take(chosen, mode="clip"), keys.places.take(chosen, mode="clip")
+    times[starts[1:] - 1], places[starts[1:] - 1] = ends, closing
+    times[starts[:-1]], places[starts[:-1]] = 0, opening
+    return _Keys(counts, times, places)
+
+
+def _separate(keys: _Keys) -> _Keys:
+    """glTF lets no two keys share a time, so the near side of a jump moves back by the least that float32 can."""
+    times, starts = keys.times.astype(np.float32), _starts(keys.counts)
+    is_shared = np.append(times[:-1] >= times[1:], False)
+    is_shared[starts[1:] - 1] = False
+    shared = is_shared.nonzero()[0]
+    if not len(shared):
+        return keys
+    times[shared] = np.nextafter(times[shared], np.float32(-1))
+    keep = np.ones(len(times), bool)
+    keep[shared] = (times[shared] > 0) & (times[shared] > keys.times[shared - 1].astype(np.float32))
+    return _Keys(np.add.reduceat(keep, starts[:-1], dtype=np.intp), times[keep].astype(np.float64), keys.places[keep])
+
+
+def _normalized(values: Floats) -> Floats:
+    """Tracks of four numbers are rotations."""
+    if values.shape[1] == 4:
+        stray = (np.abs(np.einsum("ki,ki->k", values, values) - 1) > 1e-4).nonzero()[0]
+        values[stray] = normalize_quaternions(values[stray].astype(np.float64))
+    return values

@@ -1,0 +1,53 @@
+"""Matrices as translation, rotation and scale, which is all that a glTF node may be."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oldbones.animate.transforms import rotation_matrices, unit
+from oldbones.arrays import Array, Floats
+
+_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+class Trs(NamedTuple):
+    translations: Floats  # (N, 3)
+    rotations: Floats  # (N, 4)
+    scales: Floats  # (N, 3); x is negative for a mirror
+
+
+def split(matrices: Array) -> Trs:
+    """From (N, 4, 4). Shear is lost."""
+    axes = finite(matrices[:, :3, :3].mT).astype(np.float64)
+    scales = np.sqrt(np.vecdot(axes, axes))
+    scales[np.linalg.det(axes) < 0, 0] *= -1
+    is_flat = scales == 0
+    axes /= (scales + is_flat)[..., None]
+    if is_flat.any():
+        axes += np.cross(axes[:, _NEXT], axes[:, _LAST]) * is_flat[..., None]
+    return Trs(finite(matrices[:, :3, 3]), finite(_quaternions(axes.mT)), finite(scales))
+
+
+def misfit(matrices: Array, parts: Trs) -> Array:
+    """(N,): what `parts` leaves out of each matrix, against its longest axis."""
+    scales = parts.scales.astype(np.float64)
+    lost = rotation_matrices(parts.rotations) * scales[:, None] - matrices[:, :3, :3]
+    share: Array = np.abs(lost).max(axis=(1, 2)) / (np.abs(scales).max(axis=1) + 1e-30)
+    return share
+
+
+def finite(values: Array) -> Floats:
+    """As C-ordered float32. Absurd but finite input can overflow on the way, which glTF forbids."""
+    clipped: Floats = np.fmax(np.fmin(values, _LARGEST), -_LARGEST).astype(np.float32, order="C", copy=False)
+    return clipped
+
+
+def _quaternions(rotations: Array) -> Array:
+    """Shepperd's method: each row of this table is the quaternion times one of its parts, so take the largest."""
+    trace = np.trace(rotations, axis1=1, axis2=2)
+    table = np.empty((len(rotations), 4, 4))
+    table[:, :3, :3] = rotations + rotations.mT + np.eye(3) * (1 - trace)[:, None, None]
+    table[:, 3, :3] = table[:, :3, 3] = rotations[:, _LAST, _NEXT] - rotations[:, _NEXT, _LAST]
+    table[:, 3, 3] = 1 + trace
+    return unit(table[np.arange(len(table)), table.diagonal(axis1=1, axis2=2).argmax(axis=1)])

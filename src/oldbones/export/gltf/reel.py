@@ -1,0 +1,98 @@
+"""Every clip laid end to end on one timeline, so that baking calls each evaluator once for all of them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from oldbones import limits
+from oldbones.arrays import Array, Doubles, Floats
+from oldbones.errors import OldbonesError
+from oldbones.export.gltf.curves import FRAMES_A_SECOND, Bank, Curves, runs
+from oldbones.export.gltf.matrices import finite
+from oldbones.model import Animation, Channel, Interpolation, Tracks
+
+_LONGEST_CLIP = 1e7  # seconds: beyond this, float32 cannot tell one from the next
+_NEUTRAL = {
+    Channel.TRANSLATION: (0, 0, 0),
+    Channel.ROTATION: (0, 0, 0, 1),
+    Channel.SCALE: (1, 1, 1),
+    Channel.TINT: (1, 1, 1),
+    Channel.OPACITY: (1,),
+    Channel.UV_TRANSLATION: (0, 0, 0),
+    Channel.UV_ROTATION: (0, 0, 0, 1),
+    Channel.UV_SCALE: (1, 1, 1),
+}
+
+
+class Reel:
+    def __init__(self, clips: Sequence[Animation], origin: str) -> None:
+        self.clips, self.origin = clips, origin
+        for clip in clips:
+            if clip.duration > _LONGEST_CLIP:
+                raise OldbonesError(
+                    f"{origin}: animation {clip.name}: {clip.duration:.3g} seconds is too long for glTF"
+                )
+        self.durations = np.array([clip.duration for clip in clips])
+        slots = np.ceil(self.durations) + 1
+        self._openings = slots.cumsum() - slots
+        self._banks: dict[Channel, Bank | None] = {}
+
+    def bank(self, channel: Channel) -> Bank | None:
+        """None if no clip has the channel."""
+        if channel not in self._banks:
+            tracks = [clip.tracks(channel) for clip in self.clips]
+            count = max((len(bank) for bank in tracks if bank), default=0)
+            whole = [bank or _no_keys(count, _NEUTRAL[channel]) for bank in tracks] if count else []
+            self._banks[channel] = Bank(whole, self.durations, self.origin) if whole else None
+        return self._banks[channel]
+
+    def tracks(self, channel: Channel, chosen: Array) -> Tracks | None:
+        """These tracks of a channel, on the reel's timeline."""
+        if (bank := self.bank(channel)) is None:
+            return None
+        curves = bank.curves(chosen)
+        by_clip = np.diff(curves.starts).reshape(len(self.clips), -1)
+        times = curves.times + self._openings.repeat(by_clip.sum(axis=1))
+        order = runs(curves.starts[:-1].reshape(by_clip.shape).T.ravel(), by_clip.T.ravel())
+        smooth = Interpolation.SLERP if curves.values.shape[1] == 4 else Interpolation.LINEAR
+        return Tracks(
+            starts=np.append(0, by_clip.sum(axis=0).cumsum()),
+            times=times[order],
+            values=curves.values[order],
+            interpolations=np.where(curves.stepped.reshape(by_clip.shape).any(axis=0), Interpolation.STEP, smooth),
+            periods=np.full(len(chosen), -1.0),
+            defaults=np.zeros((len(chosen), curves.values.shape[1]), np.float32),
+        )
+
+    def knots(self, banks: Iterable[Tracks | None], dense: bool) -> Doubles:
+        """The times at which to sample what these tracks drive: their keys, and if `dense`, every frame."""
+        moments = [self._openings, self._openings + self.durations.astype(np.float32)]
+        for tracks in filter(None, banks):
+            steps = tracks.times[(tracks.interpolations == Interpolation.STEP).repeat(tracks.key_counts)]
+            clips, seconds = self._in_clips(steps)
+            moments += [tracks.times, self._openings[clips] + np.nextafter(seconds, np.float32(0))]
+        if dense:
+            frames = np.ceil(self.durations * FRAMES_A_SECOND).astype(np.intp)
+            limits.KEYS.check(frames.sum(), f"{self.origin}: baked motion")
+            seconds = (runs(np.zeros_like(frames), frames) / FRAMES_A_SECOND).astype(np.float32)
+            moments.append(self._openings.repeat(frames) + seconds)
+        return np.unique(np.concatenate(moments))
+
+    def curves(self, knots: Doubles, values: Array) -> Curves:
+        """A curve for each clip, from (knots, C) values. Keys in the midst of a still stretch are left out."""
+        values = finite(values)
+        clips, seconds = self._in_clips(knots)
+        is_same = (values[1:] == values[:-1]).all(axis=1) & (clips[1:] == clips[:-1])
+        keep = ~(np.append(is_same, False) & np.append(False, is_same))
+        starts = clips[keep].searchsorted(np.arange(len(self.clips) + 1))
+        return Curves(starts, seconds[keep], values[keep], np.zeros(len(self.clips), bool))
+
+    def _in_clips(self, times: Doubles) -> tuple[Array, Floats]:
+        clips = self._openings.searchsorted(times, side="right") - 1
+        return clips, (times - self._openings[clips]).astype(np.float32)
+
+
+def _no_keys(count: int, default: tuple[int, ...]) -> Tracks:
+    defaults = np.tile(np.array(default, np.float32), (count, 1))
+    plain = np.zeros(count, np.uint8)
+    return Tracks(np.zeros(count + 1, np.int32), np.zeros(0), defaults[:0], plain, np.full(count, -1.0), defaults)

@@ -1,0 +1,64 @@
+"""A whole model as a glTF document."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from oldbones.animate.showing import best_time
+from oldbones.export.gltf.animations import Animations
+from oldbones.export.gltf.bone_motion import add_bone_motion, keyed_bones
+from oldbones.export.gltf.bones import add_bones
+from oldbones.export.gltf.document import Document
+from oldbones.export.gltf.material_motion import MaterialMotion
+from oldbones.export.gltf.materials import add_material
+from oldbones.export.gltf.meshes import Pass, add_meshes
+from oldbones.export.gltf.reel import Reel
+from oldbones.export.gltf.textures import Textures
+from oldbones.export.looks import Look, looks
+from oldbones.model import Animation, Model
+from oldbones.model.surfaces import surfaces
+
+
+def build_document(
+    model: Model, clips: Sequence[Animation], scale: float = 1.0, threads: int | None = None
+) -> Document:
+    document, reel = Document(model.origin), Reel(clips, model.origin)
+    animations = Animations(document, clips)
+    root = document.add_node(model.name or "model", None, **({} if scale == 1 else {"scale": [scale] * 3}))
+
+    keyed = keyed_bones(reel, model.skeleton)
+    rig = add_bones(document, model, root, keyed.any(axis=0))
+    add_bone_motion(animations, model, reel, rig, keyed)
+    add_meshes(document, model, rig, _add_materials(document, animations, model, reel, threads))
+
+    if clips and not animations.move_nodes:
+        _hold_still(animations, reel, root)
+    animations.finish()
+    return document
+
+
+def _add_materials(
+    document: Document, animations: Animations, model: Model, reel: Reel, threads: int | None
+) -> list[Pass]:
+    drawn = sorted(surfaces(model), key=lambda surface: (surface.batch.part, surface.batch.layer))
+    textures, motion = Textures(document), MaterialMotion(model, reel)
+    # A viewer that cannot animate materials shows them as they are at this moment.
+    shown = model.idle if model.idle in reel.clips or not reel.clips else reel.clips[0]
+    indices: dict[Look, int] = {}
+    passes = []
+    for surface, look in zip(
+        drawn, looks(model, drawn, shown, best_time(drawn, shown), motion.fades, threads), strict=True
+    ):
+        if look not in indices:
+            written = add_material(document, textures, model, look)
+            motion.add(animations, look, written)
+            indices[look] = written.number
+        passes.append(Pass(surface.batch.part, indices[look], look.coordinates))
+    textures.finish(threads)
+    return passes
+
+
+def _hold_still(animations: Animations, reel: Reel, root: int) -> None:
+    """An animation needs a channel that every viewer knows, to have a name and a length."""
+    knots = reel.knots([], dense=False)
+    animations.move([root], "translation", reel.curves(knots, np.zeros((len(knots), 3))))

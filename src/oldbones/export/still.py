@@ -1,0 +1,40 @@
+"""A model held at one moment, for the formats that cannot move."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oldbones.animate.appearance import INVISIBLE, Appearance
+from oldbones.animate.sampling import Times
+from oldbones.animate.showing import best_time
+from oldbones.arrays import Floats
+from oldbones.errors import OldbonesError
+from oldbones.model import Animation, Model
+from oldbones.model.surfaces import Surface, surfaces
+from oldbones.notices import Kind
+
+
+class Still(NamedTuple):
+    clip: Animation
+    time: float
+    positions: Floats
+    normals: Floats
+    surfaces: list[Surface]  # those that show
+
+
+def take_still(model: Model, clip: Animation, time: float | None, scale: float) -> Still:
+    from oldbones.animate.posing import pose  # with Numba, which glTF does without
+
+    drawn = surfaces(model)
+    time = best_time(drawn, clip) if time is None else time
+    appearance = Appearance.at(clip, Times.playing(clip, time))
+    showing = [surface for surface in drawn if appearance.color(surface.material)[0, 3] >= INVISIBLE]
+    if not showing:
+        model.warnings.add(Kind.SKIPPED, "the file is empty: no triangles show at this time")
+    posed = pose(model, clip, time)
+    with np.errstate(over="ignore", invalid="ignore"):
+        positions = posed.positions * np.float32(scale)
+    if not np.isfinite(positions).all():
+        raise OldbonesError(f"{model.origin}: animation {clip.name}: the posed vertices are too large for a float")
+    normals = model.mesh.normals if posed.normals is None else np.nan_to_num(posed.normals)
+    return Still(clip, time, positions, normals, showing)
