@@ -46,3 +46,7 @@ def save_picture(
     else:
         content = encode_still(render(model, animation, time, **view), kind, view.get("threads"))
     write_files({target: content})
+
+
+def notebook_picture(model: Model) -> bytes:
+    return encode_still(render(model, size=384), picture_format("png"))

@@ -34,6 +34,16 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         lane = manager.lookup(vector.element).get_value_type()
         super().__init__(manager, vector, ir.VectorType(lane, vector.lanes))
 
+    # Steps take vectors by address, as LLVM's calling conventions abort on some odd widths. Inlining undoes it.
+    def get_argument_type(self) -> Any:
+        return self.be_type.as_pointer()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return cgutils.alloca_once_value(builder, value)
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return builder.load(value, typ=self.be_type)
+
 
 def _shuffle(builder: Any, first: Any, second: Any, order: Iterable[int]) -> Any:
     lanes = list(order)

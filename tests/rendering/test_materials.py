@@ -7,6 +7,8 @@ from support.scenes import assert_color, clip, draw, material, model_of, sheet, 
 from oldbones.model import Blend, Channel, Coordinates, Stage
 from oldbones.rendering.lighting import Fog, Light, Lighting
 
+pytestmark = pytest.mark.usefixtures("each_renderer")
+
 A_BYTES, B_BYTES = (200, 90, 40, 110), (60, 130, 170, 80)
 v, va = np.array([0.5, 0.7, 0.3]), 0.4
 a, aa = np.array(A_BYTES[:3]) / 255, A_BYTES[3] / 255

@@ -1,8 +1,11 @@
 """The client's draw order."""
 
+import pytest
 from support.scenes import assert_color, draw, material, model_of, sheet, square
 
 from oldbones.model import Blend
+
+pytestmark = pytest.mark.usefixtures("each_renderer")
 
 
 def veil(color, depth, depth_write=False, **batch):

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.scenes import CAMERA, assert_color, clip, draw, material, model_of, sheet, square, texture, tracks
 
 from oldbones.model import Blend, Channel, Coordinates, Stage
+
+pytestmark = pytest.mark.usefixtures("each_renderer")
 
 SAMPLES = np.array([(3, 1), (7, 3), (1, 5), (5, 7)]) / 8  # Direct3D's standard pattern
 CENTER = np.array([(0.5, 0.5)])
@@ -23,6 +25,7 @@ def cast_rays(corners, size, offsets):
     return weights * depth[..., None], depth
 
 
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, 10_000), st.sampled_from([1, 30, 3000]))
 def test_coverage_of_any_triangle_even_one_behind_the_eye(seed, spread):
     corners = np.random.default_rng(seed).normal((0, 0, -1), (spread, spread, 1), (3, 3)).astype(np.float32)
@@ -35,6 +38,7 @@ def test_coverage_of_any_triangle_even_one_behind_the_eye(seed, spread):
     assert (error > 0.01).sum() <= 6
 
 
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, 10_000))
 def test_triangles_that_share_edges_cover_each_sample_once(seed):
     hub = (*np.random.default_rng(seed).integers(-128, 128, 2) / 256, -1)  # exactly on samples and their lines
@@ -149,3 +153,11 @@ def test_any_number_of_threads_gives_the_same_bytes():
     assert len(np.unique(alone)) > 200
     for threads in (2, 3, 8):
         np.testing.assert_array_equal(draw(model, (301, 203), threads=threads), alone)
+
+
+def test_a_cut_out_has_a_smooth_edge():
+    ramp = texture([[(255, 255, 255, 0), (255, 255, 255, 255)]], repeat=False)
+    # Alpha rises from 0 to 1 across the 8 pixels, so it passes the cutoff 224/255 at x = 7.03, or at 6.53 if moved on.
+    uvs = np.array([(0.25, 0), (0.75, 0), (0.75, 0), (0.25, 0)]) + (0.5 / 16, 0)
+    model = model_of(sheet(material("Mod", 0, blend=Blend.ALPHA_KEY), uvs=uvs), textures=(ramp,))
+    assert_color(draw(model)[3, :, :1], np.array([0, 0, 0, 0, 0, 0, 0.5, 1])[:, None])

@@ -28,6 +28,7 @@ from oldbones.rendering.scene import Scene
 # At the origin, with a right angle of view: a square from -d to d at z = -d fills the picture.
 CAMERA = Camera(np.eye(4, dtype=np.float32), focal=1.0, near=0.1)
 FULL_LIGHT = Lighting((1.0, 1.0, 1.0))
+make_renderer = CpuRenderer  # the rendering tests swap in the GPU's
 SQUARE_UVS = [(0, 1), (1, 1), (1, 0), (0, 0)]
 
 
@@ -100,11 +101,11 @@ def clip(channels, duration=1.0, name="Stand", **fields):
     return Animation(name, duration, channels.get, **fields)
 
 
-def draw(model, size=8, background=(0, 0, 0, 1), lighting=FULL_LIGHT, time=0.0, camera=CAMERA, renderer=None, **more):
+def draw(model, size=8, background=(0, 0, 0, 1), lighting=FULL_LIGHT, time=0.0, camera=CAMERA, **more):
     scene = Scene(model)
     frame = scene.draw_list(scene.moment(model.idle, time), camera, lighting)
     width, height = size if isinstance(size, tuple) else (size, size)
-    return (renderer or CpuRenderer()).draw(frame, width, height, background, **more)
+    return make_renderer().draw(frame, width, height, background, **more)
 
 
 def assert_color(pixels, fractions, tolerance=1.01):

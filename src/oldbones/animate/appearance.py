@@ -12,7 +12,7 @@ from oldbones.model import Animation, Channel, Coordinates, Material, Stage
 INVISIBLE = 1e-4  # a batch with less opacity is not drawn
 UNFADED = 0.99999  # a batch with less opacity is transparent
 
-_UV_CENTER = np.float32([0.5, 0.5, 0.0])
+_UV_CENTER = np.array([0.5, 0.5, 0.0], np.float32)
 _UV_IDENTITY = np.eye(2, 3, dtype=np.float32)[None]
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from oldbones.animate.blend_kernel import blend_vertices, pack_palette
+from oldbones.animate.blend_kernel import BLOCK, MATRIX_LANES, blend_vertices
 from oldbones.arrays import Array, Floats
 from oldbones.errors import UsageError
-from oldbones.threads import in_parallel
+from oldbones.threads import in_parallel, thread_count
 
-_VERTICES_A_TASK = 1 << 15  # less than this does not repay waking a thread
+_VERTICES_A_THREAD = 12_000  # less than this does not repay waking a thread
 
 
 class Posed(NamedTuple):
@@ -39,23 +39,27 @@ def blend(
     joints = _frozen(np.ascontiguousarray(indices))
     _check_shapes(points, points if normals is None else directions, shares, joints, matrices)
 
-    packed = np.empty((2, len(matrices), 16), np.float32)
-    rigid = pack_palette(matrices, packed) or normals is None
     moved, turned = np.empty(points.shape, np.float32), np.empty(directions.shape, np.float32)
+    scratch = 2, len(matrices), MATRIX_LANES
 
-    def blend_from(start: int) -> bool:
-        run = slice(start, start + _VERTICES_A_TASK)
-        return blend_vertices(
-            points[run], directions[run], shares[run], joints[run], packed, rigid, moved[run], turned[run]
+    def blend_run(run: slice) -> bool:
+        given = points[run], directions[run], shares[run], joints[run]
+        return blend_vertices(*given, matrices, np.empty(scratch, np.float32), moved[run], turned[run])
+
+    if len(points) < 2 * _VERTICES_A_THREAD:
+        in_range = blend_vertices(
+            points, directions, shares, joints, matrices, np.empty(scratch, np.float32), moved, turned
         )
-
-    if len(points) <= _VERTICES_A_TASK:
-        in_range = blend_vertices(points, directions, shares, joints, packed, rigid, moved, turned)
     else:
-        in_range = all(in_parallel(blend_from, range(0, len(points), _VERTICES_A_TASK), threads))
+        in_range = all(in_parallel(blend_run, _even_runs(len(points), thread_count(threads)), threads))
     if not in_range:
         raise UsageError(f"indices: they run from {joints.min()} to {joints.max()}, in a palette of {len(matrices)}")
     return Posed(moved, None if normals is None else turned)
+
+
+def _even_runs(count: int, threads: int) -> list[slice]:
+    length = BLOCK * -(-count // (BLOCK * min(threads, count // _VERTICES_A_THREAD)))
+    return [slice(start, start + length) for start in range(0, count, length)]
 
 
 def _floats(values: ArrayLike) -> Floats:

@@ -7,9 +7,10 @@ import numpy as np
 from oldbones.animate.sampling import Times, sample
 from oldbones.animate.transforms import compose, slerp, transform_points, unit
 from oldbones.arrays import Array, Bools, Floats, Ints
-from oldbones.model import Animation, Billboard, Channel, Ignore, Skeleton
+from oldbones.model import Animation, Billboard, Channel, Ignore, Interpolation, Skeleton, Tracks
 
 _IDENTITY = np.eye(4, dtype=np.float32)
+_BONE_CHANNELS = Channel.TRANSLATION, Channel.ROTATION, Channel.SCALE
 
 
 class LocalPose(NamedTuple):
@@ -20,22 +21,41 @@ class LocalPose(NamedTuple):
     scales: Floats  # (T, B, 3)
     keyed: Bools  # (B,): the others keep their rest matrix
 
-    def fade_to(self, other: LocalPose, amount: float) -> LocalPose:
-        return LocalPose(
-            self.translations + (other.translations - self.translations) * amount,
-            slerp(self.rotations, other.rotations, amount),
-            self.scales + (other.scales - self.scales) * amount,
-            self.keyed | other.keyed,
-        )
+
+class Fade(NamedTuple):
+    """The clip that was playing before, as it fades out."""
+
+    animation: Animation
+    time: float
+    remaining: float  # of the blend time, from 1 down to 0
 
 
-def local_pose(animation: Animation, times: Times) -> LocalPose | None:
+def local_pose(animation: Animation, times: Times, fading: Fade | None = None) -> LocalPose | None:
     """None if the clip moves no bone."""
-    translations, rotations, scales = map(animation.tracks, (Channel.TRANSLATION, Channel.ROTATION, Channel.SCALE))
+    translations, rotations, scales = map(animation.tracks, _BONE_CHANNELS)
     if translations is None or rotations is None or scales is None:
         return None
     keyed = (translations.key_counts | rotations.key_counts | scales.key_counts) > 0
-    return LocalPose(sample(translations, times), sample(rotations, times), sample(scales, times), keyed)
+    pose = LocalPose(sample(translations, times), sample(rotations, times), sample(scales, times), keyed)
+    return _cross_fade(pose, (translations, rotations, scales), fading) if fading else pose
+
+
+def _cross_fade(pose: LocalPose, banks: tuple[Tracks, ...], fading: Fade) -> LocalPose:
+    """As in the client, global loops and stepped tracks do not fade."""
+    old = local_pose(fading.animation, Times.playing(fading.animation, fading.time))
+    if old is None:
+        return pose
+    weight = 3 * fading.remaining**2 - 2 * fading.remaining**3
+    fades = (
+        (bank.periods < 0) & ((bank.interpolations != Interpolation.STEP) | (bank.key_counts == 0)) for bank in banks
+    )
+    moved, turned, scaled = (np.float32(weight) * mask[:, None] for mask in fades)
+    return LocalPose(
+        pose.translations + (old.translations - pose.translations) * moved,
+        slerp(pose.rotations, old.rotations, turned),
+        pose.scales + (old.scales - pose.scales) * scaled,
+        pose.keyed | old.keyed,
+    )
 
 
 @np.errstate(over="ignore", invalid="ignore")  # absurd but finite keys may overflow

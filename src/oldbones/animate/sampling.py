@@ -23,7 +23,7 @@ class Times(NamedTuple):
         """So many seconds after a clip starts: it loops, or holds its end."""
         clock = np.array(seconds, np.float64, ndmin=1)
         if not np.isfinite(clock).all():
-            raise UsageError(f"time must be a finite number of seconds, not {seconds}")
+            raise UsageError(f"time must be a finite number of seconds, not {seconds!r}")
         if animation.loops and animation.duration > 0:
             return Times(clock % animation.duration, clock)
         return Times(np.minimum(np.maximum(clock, 0.0), animation.duration), clock)

@@ -22,11 +22,11 @@ class PictureOptions:
     size: str = "512"
     "Pixels: one number for a square, or WIDTHxHEIGHT."
 
-    yaw: float = 35.0
-    "Degrees round from the model's front."
+    yaw: float | None = None
+    "Degrees round from the model's front. By default 35, or 65 for something long."
 
-    pitch: float = 15.0
-    "Degrees above the model."
+    pitch: float | None = None
+    "Degrees above the model. By default 15, or 45 for something flat."
 
     zoom: float = 1.0
     "1 fills the picture."
@@ -34,10 +34,10 @@ class PictureOptions:
     background: str = "transparent"
     "A CSS colour, such as white or '#203040'."
 
-    ambient: float = 0.6
+    ambient: float = 0.55
     "The light that comes from all round."
 
-    sun: float = 0.65
+    sun: float = 0.6
     "The light that comes from one direction."
 
     sun_yaw: float = -35.0
@@ -58,8 +58,8 @@ class PictureOptions:
     fps: float = 25.0
     "Frames a second."
 
-    device: Literal["cpu"] = "cpu"
-    "What draws the picture."
+    device: Literal["cpu", "gpu"] = "cpu"
+    "What draws the picture. The CPU gives the same bytes every time."
 
     def keywords(self) -> dict[str, Any]:
         """The arguments of `save_picture`."""

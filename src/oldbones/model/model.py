@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from operator import index
 from pathlib import Path
+from typing import cast
 
 from oldbones.errors import OldbonesError
 from oldbones.model.animation import Animation
@@ -54,6 +56,10 @@ class Model:
     def __repr__(self) -> str:
         counts = f"{len(self.mesh.triangles)} triangles, {len(self.skeleton)} bones, {len(self.animations)} animations"
         return f"<Model {self.name!r}: {counts}>"
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a model as its picture. Drawing lies layers above, so it is looked up by name."""
+        return cast(bytes, import_module("oldbones.picture_files").notebook_picture(self))
 
     def animation(self, choice: str | int | Animation | None) -> Animation:
         """The clip with this name (in any letter case) or index. None gives the rest shape."""

@@ -85,7 +85,7 @@ def _sampler(texture: Texture | None, combiner: Combiner, stage: int) -> Sampler
 
 @cache
 def _neutral_color(combiner: Combiner, stage: int) -> tuple[int, int, int, int]:
-    """The colour that best takes a later stage out of a combiner: white under Mod, grey under Mod2x, black under Add."""
+    """The colour that takes a later stage out of a combiner: white under Mod, grey under Mod2x, black under Add."""
     values = dict.fromkeys(Input, 0.5) | {Input.V_ALPHA: 1.0}
 
     def disturbance(color: tuple[int, int, int, int]) -> float:

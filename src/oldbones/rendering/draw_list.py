@@ -28,6 +28,11 @@ class Draw(NamedTuple):
     alpha_cutoff: float  # fragments with less alpha are dropped; 0 for no test
     depth_only: bool = False
 
+    @property
+    def smooth_cutout(self) -> bool:
+        """Whether the alpha test is made at each sample, along alpha's slope, which antialiases a cut-out's edge."""
+        return self.alpha_cutoff > 1 / 255
+
     def fog_color(self, scene: Rgb) -> Rgb:
         """What this draw fades to: the colour that its blend mode leaves unseen, else the scene's."""
         return _UNSEEN_COLORS.get(self.blend, scene)
@@ -49,7 +54,9 @@ class DrawList(NamedTuple):
 
 
 class Renderer(Protocol):
-    def draw(self, frame: DrawList, width: int, height: int, background: Rgba = TRANSPARENT) -> Bytes:
+    def draw(
+        self, frame: DrawList, width: int, height: int, background: Rgba = TRANSPARENT, threads: int | None = None
+    ) -> Bytes:
         """(H, W, 4) RGBA, not premultiplied.
 
         Colour is blended as on a black or coloured screen, and alpha counts how much of the background is hidden.

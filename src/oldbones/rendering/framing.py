@@ -32,7 +32,6 @@ class _Extent(NamedTuple):
 
     drawn: Floats  # (3, N)
     solid: Floats  # those of opaque batches, which show for certain
-    has_see_through: bool
 
 
 def frame_shots(scene: Scene, shots: Sequence[Shot], aspect: float, zoom: float, prober: CpuRenderer) -> Camera:
@@ -41,8 +40,9 @@ def frame_shots(scene: Scene, shots: Sequence[Shot], aspect: float, zoom: float,
     camera = _fit([extent.drawn for extent in extents], aspect)
     boxes = [_projected_box(camera, extent.solid) for extent in extents if extent.solid.size]
     # Much of a glow or a leaf's card is empty, so only drawing it tells how far it reaches.
-    doubtful = [shot for shot, extent in zip(shots, extents, strict=True) if extent.has_see_through]
-    boxes += [box for shot in doubtful if (box := _probe(scene, shot, camera, aspect, prober)) is not None]
+    for shot, extent in zip(shots, extents, strict=True):
+        if extent.drawn.size > extent.solid.size and not _is_within(_projected_box(camera, extent.drawn), boxes):
+            boxes += _probe(scene, shot, camera, aspect, prober)
     if not boxes:
         return replace(camera, focal=camera.focal * _FILL * zoom)
     low, high = np.min(boxes, axis=0)[0], np.max(boxes, axis=0)[1]
@@ -55,25 +55,32 @@ def aimed(camera: Camera, shot: Shot) -> Camera:
     return replace(camera, model_to_view=camera.model_to_view @ shot.rotation)
 
 
-def center_of(scene: Scene, moment: Moment) -> Floats:
-    """The middle of the box round what is drawn."""
+def bounds_of(scene: Scene, moment: Moment) -> Floats:
+    """(2, 3): the corners of the box round what is drawn."""
     points = _extent(scene, Shot(moment, np.eye(4, dtype=np.float32))).drawn
-    return (points.min(axis=1) + points.max(axis=1)) / 2 if points.size else np.zeros(3, np.float32)
+    return np.array([points.min(axis=1), points.max(axis=1)]) if points.size else np.zeros((2, 3), np.float32)
+
+
+def flattering_angles(bounds: Floats) -> tuple[float, float]:
+    """Yaw and pitch for a three-quarter view: more from the side for a weapon, more from above for a floor."""
+    width, height, length = (bounds[1] - bounds[0]).tolist()
+    is_long = length > 2.5 * width and length > 1.2 * height
+    is_flat = height < 0.2 * min(width, length)
+    return 65.0 if is_long else 35.0, 45.0 if is_flat else 15.0
 
 
 def _extent(scene: Scene, shot: Shot) -> _Extent:
     drawn, solid = [], []
     for index, (mesh, palette) in enumerate(scene.geometries(shot.moment, shot.rotation)):
-        positions = skin(mesh, palette).positions
-        is_drawn, is_solid = np.zeros((2, len(positions)), bool)
+        points = np.ascontiguousarray(skin(mesh, palette).positions.T)
+        is_drawn, is_solid = np.zeros((2, len(mesh.positions)), bool)
         for draw in shot.moment.draws:
             if draw.geometry == index:
-                (is_solid if draw.blend is Blend.OPAQUE else is_drawn)[mesh.triangles[draw.triangles]] = True
-        is_near = (np.abs(positions) < _FARTHEST).all(axis=1)
-        drawn.append(positions[(is_drawn | is_solid) & is_near])
-        solid.append(positions[is_solid & is_near])
-    all_drawn, all_solid = (np.ascontiguousarray(np.concatenate(points).T) for points in (drawn, solid))
-    return _Extent(all_drawn, all_solid, all_drawn.size > all_solid.size)
+                (is_solid if draw.blend is Blend.OPAQUE else is_drawn).put(mesh.triangles[draw.triangles], True)
+        is_near = np.abs(points).max(axis=0) < _FARTHEST
+        drawn.append(points.compress((is_drawn | is_solid) & is_near, axis=1))
+        solid.append(points.compress(is_solid & is_near, axis=1))
+    return _Extent(np.concatenate(drawn, axis=1), np.concatenate(solid, axis=1))
 
 
 def _fit(clouds: list[Floats], aspect: float) -> Camera:
@@ -99,12 +106,17 @@ def _projected_box(camera: Camera, points: Floats) -> Array:
     return np.array([projected.min(axis=1), projected.max(axis=1)])
 
 
-def _probe(scene: Scene, shot: Shot, camera: Camera, aspect: float, prober: CpuRenderer) -> Array | None:
+def _is_within(box: Array, others: list[Array]) -> bool:
+    return bool(others and (box[0] >= np.min(others, axis=0)[0]).all() and (box[1] <= np.max(others, axis=0)[1]).all())
+
+
+def _probe(scene: Scene, shot: Shot, camera: Camera, aspect: float, prober: CpuRenderer) -> list[Array]:
+    """The box of what shows in a small picture, if anything does."""
     width, height = (max(round(_PROBE_SIDE * share), 8) for share in (min(aspect, 1), min(1 / aspect, 1)))
     frame = scene.draw_list(shot.moment, aimed(camera, shot), Lighting.studio())
     shows = prober.draw(frame, width, height, threads=1)[::-1, :, 3] >= _PROBE_THRESHOLD
     columns, rows = shows.any(axis=0).nonzero()[0], shows.any(axis=1).nonzero()[0]
     if not len(columns):
-        return None
+        return []
     pixels = np.array([[columns[0], rows[0]], [columns[-1] + 1, rows[-1] + 1]])
-    return (2 * pixels - (width, height)) / height
+    return [(2 * pixels - (width, height)) / height]

@@ -29,7 +29,7 @@ class Lighting:
     fog: Fog | None = None
 
     @staticmethod
-    def studio(ambient: float = 0.6, sun: float = 0.65, yaw: float = -35.0, pitch: float = 40.0) -> Lighting:
+    def studio(ambient: float = 0.55, sun: float = 0.6, yaw: float = -35.0, pitch: float = 40.0) -> Lighting:
         """White light with one sun, which is so many degrees to the right of the camera and above it."""
         x, y, z = orbit(yaw, pitch)[2, :3].tolist()
         return Lighting((ambient, ambient, ambient), (Light((sun, sun, sun), (x, y, z, 0.0)),))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from math import isfinite
 from operator import index
 from typing import Any, NamedTuple
@@ -18,8 +19,8 @@ from oldbones.model import Animation, Model
 from oldbones.notices import Kind
 from oldbones.rendering.camera import orbit
 from oldbones.rendering.cpu.renderer import CpuRenderer
-from oldbones.rendering.draw_list import TRANSPARENT, Rgba
-from oldbones.rendering.framing import Shot, aimed, center_of, frame_shots
+from oldbones.rendering.draw_list import TRANSPARENT, Renderer, Rgba
+from oldbones.rendering.framing import Shot, aimed, bounds_of, flattering_angles, frame_shots
 from oldbones.rendering.lighting import Lighting
 from oldbones.rendering.scene import Scene
 
@@ -35,8 +36,8 @@ class View:
     """How a model is pictured. `render` and `film` take these fields as keywords."""
 
     size: int | tuple[int, int] = 512  # pixels: a side, or (width, height)
-    yaw: float = 35.0  # degrees round from the model's front, toward its left
-    pitch: float = 15.0  # degrees above it
+    yaw: float | None = None  # degrees round from the model's front, toward its left; by default to suit its shape
+    pitch: float | None = None  # degrees above it
     zoom: float = 1.0  # 1 fills the picture
     background: str | Rgba | None = None  # a CSS colour, or RGBA from 0 to 1; None is transparent
     light: Lighting | None = None  # by default, `Lighting.studio()`
@@ -47,15 +48,19 @@ class View:
         if min(self.pixels) < 1:
             raise UsageError(f"size must be at least one pixel each way, not {self.size}")
         limits.PICTURE_SIDE.check(max(self.pixels), "size")
-        if not (isfinite(self.yaw) and isfinite(self.pitch) and 1e-6 <= self.zoom <= 1e6):
+        if not (isfinite(self.yaw or 0) and isfinite(self.pitch or 0) and 1e-6 <= self.zoom <= 1e6):
             raise UsageError("yaw and pitch must be finite, and zoom must lie between 0.000001 and 1,000,000")
-        if self.device != "cpu":
-            raise UsageError(f"device must be 'cpu', not {self.device!r}")
+        if self.device not in ("cpu", "gpu"):
+            raise UsageError(f"device must be 'cpu' or 'gpu', not {self.device!r}")
 
     @property
     def pixels(self) -> tuple[int, int]:
         width, height = self.size if isinstance(self.size, tuple | list) else (self.size, self.size)
         return index(width), index(height)
+
+    def angles(self, bounds: Floats) -> tuple[float, float]:
+        yaw, pitch = flattering_angles(bounds)
+        return yaw if self.yaw is None else self.yaw, pitch if self.pitch is None else self.pitch
 
 
 class Film(NamedTuple):
@@ -73,7 +78,7 @@ def render(model: Model, animation: AnimationChoice = None, time: float | None =
     clip = model.idle if animation is None else model.animation(animation)
     settings, scene = View(**view), _studio(model).scene
     moment = scene.moment(clip, _best_time(scene, clip) if time is None else time)
-    shots = [Shot(moment, orbit(settings.yaw, settings.pitch))]
+    shots = [Shot(moment, orbit(*settings.angles(bounds_of(scene, moment))))]
     return next(_shoot(model, settings, shots, iter(shots)))
 
 
@@ -102,13 +107,14 @@ def film(
     count = max(round(length * fps), 1)
     limits.FRAMES.check(count, f"{model.origin}: {clip.name}")
     limits.MOVIE_PIXELS.check(count * settings.pixels[0] * settings.pixels[1], f"{model.origin}: {clip.name}")
-    center = center_of(scene, scene.moment(clip, time or 0.0))
+    bounds = bounds_of(scene, scene.moment(clip, _best_time(scene, clip) if time is None else time))
+    center, (yaw, pitch) = bounds.mean(axis=0), settings.angles(bounds)
 
     def shot(frame: int) -> Shot:
         # The frame after the last would equal the first, so the loop has no seam.
         progress = frame / count
         moment = scene.moment(clip, (time or 0.0) + plays * progress * length)
-        return Shot(moment, _about(center, orbit(settings.yaw - turntable * 360 * progress, settings.pitch)))
+        return Shot(moment, _about(center, orbit(yaw - turntable * 360 * progress, pitch)))
 
     framed = [shot(frame) for frame in range(0, count, -(-count // _FRAMING_SHOTS))]
     return Film(_shoot(model, settings, framed, map(shot, range(count))), count, length / count)
@@ -127,12 +133,21 @@ def _studio(model: Model) -> _Studio:
     return _studios.get(model) or _studios.setdefault(model, _Studio(Scene(model), CpuRenderer()))
 
 
+@cache
+def _gpu() -> Renderer:
+    """One for all models, since it holds the render targets."""
+    from oldbones.rendering.gpu.renderer import GpuRenderer
+
+    return GpuRenderer()
+
+
 def _shoot(model: Model, view: View, framed: list[Shot], shots: Iterator[Shot]) -> Iterator[Bytes]:
-    scene, renderer = _studio(model)
+    scene, cpu = _studio(model)
+    renderer = _gpu() if view.device == "gpu" else cpu
     if not any(shot.moment.draws for shot in framed):
         model.warnings.add(Kind.SKIPPED, "the picture is empty: no triangles show at this time")
     width, height = view.pixels
-    camera = frame_shots(scene, framed, width / height, view.zoom, renderer)
+    camera = frame_shots(scene, framed, width / height, view.zoom, cpu)
     lighting, background = view.light or Lighting.studio(), _background(view.background)
     frames = (scene.draw_list(shot.moment, aimed(camera, shot), lighting) for shot in shots)
     return (renderer.draw(frame, width, height, background, view.threads) for frame in frames)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from oldbones.animate.appearance import INVISIBLE, UNFADED, Appearance
-from oldbones.animate.hierarchy import bones_to_model, bones_to_parents, local_pose, palettes
+from oldbones.animate.hierarchy import Fade, bones_to_model, bones_to_parents, local_pose, palettes
 from oldbones.animate.sampling import Times
 from oldbones.animate.transforms import transform_points, unit
 from oldbones.arrays import Floats
-from oldbones.model import Animation, Blend, Model
+from oldbones.model import Animation, Blend, Mesh, Model
 from oldbones.model.surfaces import Surface, surfaces
 from oldbones.rendering.camera import Camera
 from oldbones.rendering.draw_list import Draw, DrawList, Geometry
@@ -39,17 +39,17 @@ class Scene:
 
     def __init__(self, model: Model) -> None:
         # Not the model itself, so that a scene can be cached for as long as its model lives.
-        self.mesh = model.mesh
-        self.skeleton = model.skeleton
         self.surfaces = surfaces(model)
+        self.mesh = _without_hidden_vertices(model.mesh, self.surfaces)
+        self.skeleton = model.skeleton
         self._sort_by_priority = model.sort_by_priority
 
-    def moment(self, animation: Animation, time: float) -> Moment:
+    def moment(self, animation: Animation, time: float, fading: Fade | None = None) -> Moment:
         times = Times.playing(animation, time)
         appearance = Appearance.at(animation, times)
         draws = [_draw(surface, appearance) for surface in self.surfaces]
         visible = [draw for draw in draws if draw.color[3] >= INVISIBLE]
-        return Moment(bones_to_parents(self.skeleton, local_pose(animation, times)), visible)
+        return Moment(bones_to_parents(self.skeleton, local_pose(animation, times, fading)), visible)
 
     @np.errstate(over="ignore", invalid="ignore")
     def geometries(self, moment: Moment, model_to_view: Floats) -> list[Geometry]:
@@ -93,6 +93,20 @@ class Scene:
         behind = (shifts != 0) & (centers[:, 2] > 0)
         distances: list[float] = (np.vecdot(centers, centers) * np.where(behind, -1, 1)).tolist()
         return distances
+
+
+def _without_hidden_vertices(mesh: Mesh, shown: list[Surface]) -> Mesh:
+    """Most of a character is hairstyles and clothes that it does not wear. Triangles keep their places."""
+    used = np.zeros(len(mesh.positions), bool)
+    for surface in shown:
+        used.put(mesh.triangles[surface.part.span], True)
+    kept = used.nonzero()[0]
+    if not 0 < len(kept) < 0.75 * len(used):
+        return mesh
+    vertices = (mesh.positions, mesh.normals, mesh.uvs, mesh.weights, mesh.joints)
+    positions, normals, uvs, weights, joints = (array.take(kept, axis=0) for array in vertices)
+    triangles = np.maximum(used.cumsum(dtype=np.int32) - 1, 0).take(mesh.triangles)
+    return Mesh(positions, normals, uvs, weights, joints, triangles, None if mesh.colors is None else mesh.colors[kept])
 
 
 def _draw(surface: Surface, appearance: Appearance) -> Draw:

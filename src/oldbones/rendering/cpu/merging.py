@@ -29,14 +29,12 @@ _swap_channel_pairs = shuffler(lane ^ 2 for lane in range(16))
 
 
 @inline
-def merge(tile: Tile, quad: int, state: Record, color: Vector, shown: Vector) -> None:
-    old = load(tile.colors, QUAD_SAMPLES * quad, QUAD_SAMPLES)
-    new = four_times(_pack(_to_255ths(color)) | _OPAQUE) if state.replaces else _blend(old, state, color)
-    store(tile.colors, QUAD_SAMPLES * quad, where(shown, new, old))
+def opaque_samples(color: Vector) -> Vector:
+    return four_times(_pack(_to_255ths(color)) | _OPAQUE)
 
 
 @inline
-def _blend(old: Vector, state: Record, color: Vector) -> Vector:
+def blend_samples(old: Vector, state: Record, color: Vector) -> Vector:
     alpha = alphas(color)
     added = color * (_factors(state.source, 0) + _factors(state.source, 1) * alpha)
     keep = _factors(state.keep, 0) + _factors(state.keep, 1) * alpha + _factors(state.keep, 2) * color

@@ -13,7 +13,9 @@ TILE = 32  # pixels
 QUADS_ACROSS = TILE // 2
 TILE_QUADS = QUADS_ACROSS**2
 QUAD_SAMPLES = 16  # sample by sample; within each, the pixels in reading order
+NO_DEPTH = TILE_QUADS  # one more quad of depths, always at the farthest, for draws with no depth test
 QUEUE_QUADS = 4 * TILE_QUADS
+WAVE = 32  # quads shaded together
 
 SUBPIXEL_BITS = 8
 SUBPIXELS = 1 << SUBPIXEL_BITS
@@ -27,7 +29,7 @@ LIGHT = np.dtype([("color", "f4", 4), ("place", "f4", 4), ("falloff", "f4", 4)])
 # A mip level in the atlas. It has a border one texel wide that holds the wrapped or clamped neighbours.
 LEVEL = np.dtype([("offset", "i4"), ("pitch", "i4"), ("width", "f4"), ("height", "f4")])
 
-STAGE = np.dtype([("first_level", "u4"), ("last_level", "u4"), ("coordinates", "u4"), ("repeats", "i4", 8)])
+STAGE = np.dtype([("first_level", "u4"), ("last_level", "u4"), ("coordinates", "u4"), ("repeats", "f4", 8)])
 
 # One product of a combiner. Factors are `Input` numbers.
 TERM = np.dtype([("weights", "f4", 4), ("factor_count", "u1"), ("factors", "u1", MOST_FACTORS)])
@@ -67,6 +69,7 @@ DRAW = np.dtype(
         ("end_triangle", "u4"),
         ("phase", "u4"),  # the queue of quads is emptied between phases
         ("solid", "?"),  # its depth is final as soon as it is rasterised
+        ("smooth_cutout", "?"),
     ],
     align=True,
 )
@@ -114,28 +117,39 @@ class Frame(NamedTuple):
 class Tile(NamedTuple):
     """One thread's working memory."""
 
-    depths: Floats  # 1 / w for each sample, so that greater is nearer
+    depths: Ints  # the bits of 1 / w for each sample, which sort as the floats do: greater is nearer
     colors: Array  # premultiplied RGBA bytes for each sample, as uint32
-    queued_depths: Floats  # negative for a sample that is not covered
+    spans: Ints  # for the current triangle: each row's first quad, then each row's end
+    queued_depths: Ints  # negative for a sample that is not covered
     queued_quads: Array
     queued_triangles: Array
-    varyings: Floats  # the current triangle's values at its first corner, and their steps to the other two
-    inputs: Floats  # the current quad's vertex colours and texture samples
+    wave_entries: Array  # where in the queue each quad of the wave is
+    wave_weights: Floats  # (WAVE, 3, 4): the weights of the second and third corners, and w
+    wave_uvs: Floats  # (stage, WAVE, 2, 4)
+    wave_details: Ints  # the mip level, in fixed point
+    wave_inputs: Floats  # (1 + stage, WAVE, 4, 4): vertex colours, which the combined colours replace; then samples
 
     @staticmethod
     def allocate() -> Tile:
-        return Tile(
-            _on_cache_lines(TILE_QUADS * QUAD_SAMPLES),
-            _on_cache_lines(TILE_QUADS * QUAD_SAMPLES).view(np.uint32),
-            _on_cache_lines(QUEUE_QUADS * QUAD_SAMPLES),
-            np.empty(QUEUE_QUADS, np.uint32),
-            np.empty(QUEUE_QUADS, np.uint32),
-            _on_cache_lines(MOST_STAGES * 6),
-            _on_cache_lines((1 + MOST_STAGES) * 16),
-        )
+        """One block, with every array on its own cache lines."""
+        block = np.empty(sum(length for length, _ in _TILE_ARRAYS) + 16, np.int32)
+        start, arrays = -block.__array_interface__["data"][0] % 64 // 4, []
+        for length, dtype in _TILE_ARRAYS:
+            arrays.append(block[start : start + length].view(dtype))
+            start += length
+        return Tile(*arrays)
 
 
-def _on_cache_lines(count: int) -> Floats:
-    spare = np.empty(count + 32, np.float32)
-    start = -spare.__array_interface__["data"][0] % 64 // 4
-    return spare[start : start + count]
+_TILE_ARRAYS = (
+    ((TILE_QUADS + 1) * QUAD_SAMPLES, np.int32),
+    (TILE_QUADS * QUAD_SAMPLES, np.uint32),
+    (2 * QUADS_ACROSS, np.int32),
+    (QUEUE_QUADS * QUAD_SAMPLES, np.int32),
+    (QUEUE_QUADS, np.uint32),
+    (QUEUE_QUADS, np.uint32),
+    (WAVE, np.uint32),
+    (WAVE * 12, np.float32),
+    (MOST_STAGES * WAVE * 8, np.float32),
+    (WAVE, np.int32),
+    ((1 + MOST_STAGES) * WAVE * 16, np.float32),
+)

@@ -56,7 +56,7 @@ class CpuRenderer:
         draws = _draw_records(frame, state_indices)
 
         room = sum(draw.triangles.stop - draw.triangles.start for draw in frame.draws)
-        polygon, near = np.empty(POLYGON_FLOATS, np.float32), np.float32(frame.camera.near)
+        polygon, near = np.empty(POLYGON_FLOATS, np.float32), float(frame.camera.near)
         while True:  # twice at most: clipping may make more triangles than went in
             triangles = np.empty(room + 1, TRIANGLE)
             count, touches = set_up_triangles(
@@ -67,7 +67,7 @@ class CpuRenderer:
             room = count
 
         limits.TILE_TOUCHES.check(touches, "picture")
-        bin_starts = np.zeros(_whole_tiles(width) * _whole_tiles(height) + 2, np.uint32)
+        bin_starts = np.zeros(_whole_tiles(width) * _whole_tiles(height) + 2, np.int64)
         bins = np.empty(touches, np.uint32)
         bin_triangles(triangles[:count], _whole_tiles(width), bin_starts, bins)
         return Frame(
@@ -128,7 +128,9 @@ def _draw_records(frame: DrawList, state_indices: list[int]) -> Array:
         matrices = (draw.uv_matrices + _UNUSED_MATRICES)[:MOST_STAGES]
         first, end = starts[draw.geometry] + draw.triangles.start, starts[draw.geometry] + draw.triangles.stop
         fog = _fog(draw, frame.lighting.fog)
-        rows.append((draw.color, matrices, *fog, draw.alpha_cutoff, state, first, end, phase, solid))
+        rows.append(
+            (draw.color, matrices, *fog, draw.alpha_cutoff, state, first, end, phase, solid, draw.smooth_cutout)
+        )
     return np.array(rows, DRAW)
 
 

@@ -10,6 +10,7 @@ from oldbones.model.formula import Input
 from oldbones.model.material import Factor
 from oldbones.rendering.cpu.atlas import Atlas
 from oldbones.rendering.cpu.records import MOST_FACTORS, STATE, TERM
+from oldbones.rendering.cpu.texturing import TEXEL_ONE
 from oldbones.rendering.draw_list import Draw
 
 # Each factor as a weight on (1, the fragment's alpha, the fragment's colour).
@@ -67,6 +68,12 @@ def _terms(combiner: Combiner) -> Array:
         whole_inputs = tuple(Input(factor - 1) for factor in factors)
         weights.setdefault(next(twins, whole_inputs), [0.0] * 4)[3] += scale
     rows = [
-        (lanes, len(factors), [*factors, *[0] * (MOST_FACTORS - len(factors))]) for factors, lanes in weights.items()
+        (np.divide(lanes, _unit(factors)), len(factors), [*factors, *[0] * (MOST_FACTORS - len(factors))])
+        for factors, lanes in weights.items()
     ]
     return np.array(rows, TERM)
+
+
+def _unit(factors: tuple[Input, ...]) -> float:
+    """What the product is when every factor stands for 1."""
+    return float(TEXEL_ONE ** sum(factor.stage >= 0 for factor in factors))

@@ -5,11 +5,12 @@ import numpy as np
 from oldbones.arrays import Array
 from oldbones.jit import inline
 from oldbones.rendering.cpu.lanes import high_half, low_half, saturate
-from oldbones.rendering.cpu.records import Frame, Record
-from oldbones.simd import Vector, convert, floor, join, load, maximum, reinterpret, shuffler, vector_of, where
+from oldbones.rendering.cpu.records import WAVE, Frame, Record, Tile
+from oldbones.simd import Vector, convert, floor, join, load, maximum, reinterpret, shuffler, store, vector_of
 
 _FRACTION_BITS = 8  # of a texel and of a mip level, as in graphics hardware
 _WHOLE = 1 << _FRACTION_BITS
+TEXEL_ONE = 255 * _WHOLE
 _FLOAT_ONE = 0x3F800000
 
 _four_of_each = shuffler([0] * 4 + [1] * 4)
@@ -23,24 +24,30 @@ _rights = shuffler((1, 3, 5, 7))
 
 
 @inline
-def sample_texture(frame: Frame, stage: Record, uv: Vector) -> Vector:
-    """RGBA from 0 to 1 for each pixel."""
-    detail = _level_of_detail(frame.levels[stage.first_level], uv)
-    level = min(np.intp(stage.first_level) + (detail >> _FRACTION_BITS), np.intp(stage.last_level))
-    toward_smaller = detail & (_WHOLE - 1)
-    inside = saturate(where(load(stage.repeats, 0, 8) > 0, uv - floor(uv), uv))
+def sample_wave(frame: Frame, tile: Tile, count: int, stage: Record, number: int) -> None:
+    """Give each quad of the wave its RGBA from this stage, from 0 to `TEXEL_ONE`."""
+    first_level, levels = stage.first_level, frame.levels
+    most_detail = (stage.last_level - first_level) << _FRACTION_BITS
+    largest, repeats = _two_twice(_size(levels[first_level])), load(stage.repeats, 0, 8)
+    for slot in range(count):
+        uv = load(tile.wave_uvs, 8 * (number * WAVE + slot), 8)
+        tile.wave_details[np.uintp(slot)] = min(_level_of_detail(largest, uv), most_detail)
+        store(tile.wave_uvs, 8 * (number * WAVE + slot), saturate(uv - floor(uv) * repeats))
 
-    color = _bilinear(frame.texels, frame.levels[np.uintp(level)], inside)
-    if toward_smaller and level < stage.last_level:
-        smaller = _bilinear(frame.texels, frame.levels[np.uintp(level + 1)], inside)
-        color = _mix(_round(color), _round(smaller), toward_smaller)
-    return convert(color, np.float32) * (1 / (255 * _WHOLE))
+    for slot in range(count):
+        uv, detail = load(tile.wave_uvs, 8 * (number * WAVE + slot), 8), tile.wave_details[np.uintp(slot)]
+        level, toward_smaller = first_level + (detail >> _FRACTION_BITS), detail & (_WHOLE - 1)
+        color = _bilinear(frame.texels, levels[np.uintp(level)], uv)
+        if toward_smaller:
+            smaller = _bilinear(frame.texels, levels[np.uintp(level + 1)], uv)
+            color = _mix(_round(color), _round(smaller), toward_smaller)
+        store(tile.wave_inputs, 16 * ((1 + number) * WAVE + slot), convert(color, np.float32))
 
 
 @inline
-def _level_of_detail(largest: Record, uv: Vector) -> int:
+def _level_of_detail(size: Vector, uv: Vector) -> int:
     """log2 of the texels that a pixel spans, in fixed point, and at least 0."""
-    steps = (_neighbor_uv(uv) - _first_uv(uv)) * _two_twice(_size(largest))
+    steps = (_neighbor_uv(uv) - _first_uv(uv)) * size
     squares = steps * steps
     lengths = squares + _swap_pairs(squares)
     longest = maximum(maximum(lengths, _swap_halves(lengths)), 1)

@@ -23,7 +23,7 @@ def set_up_triangles(
     polygon: Floats,
     out: Array,
 ) -> tuple[int, int]:
-    """Gives how many triangles show, and how many tiles they touch in all. `out` holds them if it is longer than that."""
+    """Gives how many triangles show, and how many tiles they touch. `out` holds them if it is longer than that."""
     count, touches = 0, 0
     for draw in range(len(draws)):
         two_sided = states[draws[draw].state].two_sided
