@@ -4,14 +4,14 @@ import struct
 
 import numpy as np
 import pytest
+from support import wine_jobs
+from support.wine_jobs import POINTS, POSITIONS, Draw
 
 from oldbones.d3d.vs.assembler import assemble
 from oldbones.d3d.vs.bytecode import from_bytecode, to_bytecode
 from oldbones.d3d.vs.interpreter import run_shader
 from oldbones.d3d.vs.listing import disassemble
 from oldbones.d3d.vs.program import Op
-from support import wine_jobs
-from support.wine_jobs import POINTS, POSITIONS, Draw
 
 HEAD = "vs_1_1\ndcl_position v0\ndcl_texcoord3 v5\ndcl_color1 v15\ndef c95, 0.1, -2.5, 1000000.0, 0.000015259022\n"
 START = "mov oPos, v0\nmov r1, v5\nmov r11, v15\nmov r0, c95\n"

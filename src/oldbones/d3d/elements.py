@@ -172,15 +172,16 @@ def decode(kind: Type, raw: Bytes) -> Floats:
     layout = kind.format
     stored = np.ascontiguousarray(raw).view(layout.storage)
     if layout.ten_bit:
-        stored = _ten_bit_fields(stored)
+        stored = ten_bit_fields(stored)
     elif kind is Type.D3DCOLOR:
         stored = stored[:, [2, 1, 0, 3]]
     values = np.zeros((len(raw), 4), np.float32)
     values[:, 3] = 1
-    values[:, : layout.components] = stored if layout.divisor == 1 else stored / np.float32(layout.divisor)
+    with np.errstate(invalid="ignore"):  # a signalling NaN among halves
+        values[:, : layout.components] = stored if layout.divisor == 1 else stored / np.float32(layout.divisor)
     return values
 
 
-def _ten_bit_fields(words: Ints) -> Ints:
+def ten_bit_fields(words: Ints) -> Ints:
     """Each field goes to the top of the word and back, which extends its sign where the word has one."""
     return (words << np.array([22, 12, 2], words.dtype)) >> 22

@@ -75,6 +75,19 @@ def elements_fvf(elements: Sequence[Element]) -> int | None:
     return code if elements and not _fault(code) and fvf_elements(code) == sorted(elements) else None
 
 
+def require_fvf(elements: Sequence[Element], origin: str) -> int:
+    """As `elements_fvf`, but refuses with the first element that no FVF has in that place."""
+    if (code := elements_fvf(elements)) is not None:
+        return code
+    ordered = sorted(elements)
+    misfit = next(each for count, each in enumerate(ordered, 1) if elements_fvf(ordered[:count]) is None)
+    raise OldbonesError(
+        f"{origin}: no FVF has {misfit.semantic} as {misfit.type.name} at stream {misfit.stream}, "
+        f"offset {misfit.offset}. An FVF is one stream of fixed types in a fixed order, with no gaps and "
+        "no texture set left out. --fixed-function repacks the types and order; otherwise use a declaration"
+    )
+
+
 def fvf_source(code: int) -> str:
     """A valid FVF as a C expression."""
     names = [FVF(position).name] if (position := code & POSITION_MASK) else []

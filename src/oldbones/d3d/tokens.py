@@ -8,7 +8,7 @@ from oldbones.d3d.elements import Element, Method, Type
 from oldbones.d3d.registers import MEANINGS
 from oldbones.d3d.vs.listing import vector_text
 from oldbones.d3d.vs.program import Vector
-from oldbones.d3d.words import Words, float_words, pack
+from oldbones.d3d.words import Words, c_array, float_words, pack
 from oldbones.errors import UsageError
 
 NOP, STREAM, STREAM_TESS, REG, SKIP = 0x00000000, 0x20000000, 0x30000000, 0x40000000, 0x50000000
@@ -18,6 +18,22 @@ CONST_REGISTERS = 128  # what the token has room for
 MOST_IN_A_TOKEN = 15  # DWORDs in a SKIP, or vectors in a CONST
 
 type _Line = tuple[Sequence[int], str]  # some tokens, and their spelling in C
+
+
+def reg(register: int, kind: int) -> int:
+    return REG | kind << 16 | register
+
+
+def skip(dwords: int) -> int:
+    return SKIP | dwords << 16
+
+
+def const(first: int, count: int) -> int:
+    return CONST | count << 25 | first
+
+
+def tessnormal(origin: int, register: int) -> int:
+    return TESSNORMAL | origin << 20 | register
 
 
 @dataclass(frozen=True)
@@ -36,10 +52,7 @@ class Tokens:
 
     def source(self, name: str = "declaration", named: bool = False) -> str:
         """A C array. `named` spells registers as D3DVSDE_NORMAL and the like, as suits fixed function."""
-        if not (name.isascii() and name.isidentifier()):
-            raise UsageError(f"{name!r} is not a C name")
-        body = "".join(f"    {text}\n" for _, text in self._lines(named))
-        return f"DWORD {name}[] =\n{{\n{body}}};\n"
+        return c_array("DWORD", name, [text for _, text in self._lines(named)])
 
     def _lines(self, named: bool) -> Iterator[_Line]:
         stored = {number: each for number, each in self.registers.items() if each.method is Method.DEFAULT}
@@ -50,7 +63,7 @@ class Tokens:
                 _require_expressible(element, number, offset)
                 yield from _skips(element.offset - offset)
                 macro = f"D3DVSD_REG({_register_text(number, named)}, D3DVSDT_{element.type.name}),"
-                yield [REG | element.type << 16 | number], f"{macro:<52}/* {element.semantic} at {element.offset} */"
+                yield [reg(number, element.type)], f"{macro:<52}/* {element.semantic} at {element.offset} */"
                 offset = element.end
             yield from _skips(self.sizes.get(stream, offset) - offset)
         if len(stored) < len(self.registers):
@@ -65,9 +78,8 @@ class Tokens:
             return [TESSUV | number], f"D3DVSD_TESSUV({target}),"
         for origin, other in self.registers.items():
             if element.method is Method.CROSSUV and feeds(other, element):
-                return [
-                    TESSNORMAL | origin << 20 | number
-                ], f"D3DVSD_TESSNORMAL({_register_text(origin, named)}, {target}),"
+                macro = f"D3DVSD_TESSNORMAL({_register_text(origin, named)}, {target}),"
+                return [tessnormal(origin, number)], macro
         raise UsageError(f"{element.semantic}: the tessellator makes only UV, and CROSSUV of another register")
 
 
@@ -148,7 +160,7 @@ def _register_text(number: int, named: bool) -> str:
 
 def _skips(size: int) -> Iterator[_Line]:
     for run in batched(range(size // 4), MOST_IN_A_TOKEN, strict=False):
-        yield [SKIP | len(run) << 16], f"D3DVSD_SKIP({len(run)}),"
+        yield [skip(len(run))], f"D3DVSD_SKIP({len(run)}),"
 
 
 def _constant_lines(constants: Mapping[int, Vector]) -> Iterator[_Line]:
@@ -156,7 +168,7 @@ def _constant_lines(constants: Mapping[int, Vector]) -> Iterator[_Line]:
         raise UsageError(f"CONST tokens reach only c0 to c{CONST_REGISTERS - 1}")
     for _, neighbours in groupby(enumerate(sorted(constants)), lambda pair: pair[1] - pair[0]):
         for run in batched((number for _, number in neighbours), MOST_IN_A_TOKEN, strict=False):
-            yield [CONST | len(run) << 25 | run[0]], f"D3DVSD_CONST({run[0]}, {len(run)}),"
+            yield [const(run[0], len(run))], f"D3DVSD_CONST({run[0]}, {len(run)}),"
             for number in run:
                 words = float_words(constants[number])
                 spelled = " ".join(f"0x{word:08X}," for word in words)

@@ -2,10 +2,10 @@
 
 import math
 import struct
-from collections.abc import Buffer, Sequence
+from collections.abc import Buffer, Iterable, Sequence
 
 from oldbones import limits
-from oldbones.errors import OldbonesError
+from oldbones.errors import OldbonesError, UsageError
 
 
 def pack(words: Sequence[int]) -> bytes:
@@ -15,6 +15,13 @@ def pack(words: Sequence[int]) -> bytes:
 def float_words(values: Sequence[float]) -> tuple[int, ...]:
     """The bits of each value as a 32-bit float."""
     return struct.unpack(f"<{len(values)}I", struct.pack(f"<{len(values)}f", *values))
+
+
+def c_array(kind: str, name: str, lines: Iterable[str]) -> str:
+    if not (name.isascii() and name.isidentifier()):
+        raise UsageError(f"{name!r} is not a C name")
+    body = "".join(f"    {line}\n" for line in lines)
+    return f"{kind} {name}[] =\n{{\n{body}}};\n"
 
 
 class Words:

@@ -39,7 +39,7 @@ class Preprocessor:
         self._once: set[str] = set()
         self._included: dict[str, list[list[Token]]] = {}
         for name, value in (defines or {}).items():
-            if not name.isidentifier():
+            if not name.partition("(")[0].isidentifier():
                 raise UsageError(f"{name!r} cannot be defined: it is not a name")
             tokens = lines(f"{name} {value}", f"the definition of {name}", assembly)[0]
             self.macros.define(Cursor(tokens, tokens[0]))

@@ -24,6 +24,7 @@ from oldbones.d3d.vs.program import (
     Vector,
     unsupported_model,
 )
+from oldbones.errors import OldbonesError
 
 _VERSION = re.compile(r"(x?[vp]s)[._]([0-9])[._]([0-9a-z]{1,2})")
 _BANKS = {prefix.lower(): bank for bank, prefix in PREFIXES.items()}
@@ -31,26 +32,30 @@ _RASTER = {name.lower(): Register(Bank.RASTER, number) for number, name in enume
 _NUMBERED = re.compile(r"([a-z]+)([0-9]{0,9})")
 
 
+class NotAssemblyError(OldbonesError):
+    """The text does not start with a shader's version."""
+
+
 def assemble(
     text: str, origin: str = "shader", defines: Mapping[str, object] | None = None, includes: Includes | None = None
 ) -> Shader:
     """Either Direct3D's spelling is read. The limits of the hardware are not checked here: see `check_shader`."""
-    return parse(Preprocessor(includes, defines, assembly=True).run(text, origin), origin)
+    return _parse(Preprocessor(includes, defines, assembly=True).run(text, origin), origin)
 
 
-def version_name(tokens: Sequence[Token]) -> str | None:
+def _version_name(tokens: Sequence[Token]) -> str | None:
     """The version that these tokens start with, spelled as `vs_1_1`."""
     text = "".join(token.text for token in tokens[: _version_length(tokens)])
     return "_".join(match.groups()) if (match := _VERSION.fullmatch(text.lower())) else None
 
 
-def parse(tokens: Sequence[Token], origin: str) -> Shader:
+def _parse(tokens: Sequence[Token], origin: str) -> Shader:
     """Line ends mean nothing, so a macro may hold several instructions."""
     cursor = Cursor(tokens, Token("", origin, 1))
-    version = version_name(tokens)
+    version = _version_name(tokens)
     if version is None:
-        raise cursor.peek().error(
-            f"expected a version such as vs_1_1, but found {cursor.peek().quoted}. "
+        raise NotAssemblyError(
+            f"{cursor.peek().where}: expected a version such as vs_1_1, but found {cursor.peek().quoted}. "
             "HLSL must be compiled first, as with fxc /T vs_1_1"
         )
     if version not in ("vs_1_0", "vs_1_1"):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from oldbones.arrays import Array, Floats
-from oldbones.d3d.vs.program import A0, Bank, Instruction, Op, Register, Shader, Source
+from oldbones.d3d.vs.program import A0, FOG, POINT_SIZE, Bank, Instruction, Op, Register, Shader, Source
 from oldbones.errors import UsageError
 
 # A register's value is a list of four components, each of shape (V,) or (1,), so that swizzles and masks copy nothing.
@@ -73,7 +73,8 @@ class _Machine:
             return
         lanes = list(self.registers.get(register, _UNWRITTEN))
         for part in instruction.written:
-            lanes[part] = results[part]
+            if part == 0 or register not in (FOG, POINT_SIZE):  # these two hold x alone
+                lanes[part] = results[part]
         self.registers[register] = lanes
 
     def _read(self, source: Source) -> Lanes:
@@ -124,7 +125,7 @@ def _dot(left: Lanes, right: Lanes, length: int) -> Floats:
 def _scalar(op: Op, value: Floats) -> Lanes:
     match op:
         case Op.RCP:
-            return [1 / (value + _ZERO)] * 4  # the sum turns -0 into 0
+            return [np.reciprocal(value + _ZERO)] * 4  # the sum turns -0 into 0
         case Op.RSQ:
             return [1 / np.sqrt(np.abs(value))] * 4
         case Op.EXP:

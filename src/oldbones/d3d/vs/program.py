@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from oldbones.d3d.elements import Semantic
@@ -151,6 +152,7 @@ class Shader:
     constants: Mapping[int, Vector] = field(default_factory=dict)  # def, by c register
     minor_version: int = 1
     origin: str = field(default="shader", compare=False)
+    paths: tuple[Path, ...] = field(default=(), compare=False)  # the files that it was read from
 
     def __hash__(self) -> int:
         return hash(self.instructions)

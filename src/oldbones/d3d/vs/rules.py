@@ -1,6 +1,7 @@
 """What vs_1_1 hardware and the Direct3D 8 runtime demand of a shader."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from oldbones.d3d.vs.listing import instruction_text, suffix
 from oldbones.d3d.vs.program import A0, POSITION, XYZW, Bank, Instruction, Op, Register, Shader, Source
@@ -9,6 +10,7 @@ from oldbones.notices import Kind, Notice
 
 SLOTS = 128
 CONSTANTS = 96  # the least that a device may have
+MOST_CONSTANTS = 256
 TEMPORARIES = 12
 INPUTS = 16
 
@@ -35,7 +37,17 @@ def check_shader(shader: Shader, constants: int = CONSTANTS) -> list[Notice]:
     for instruction in shader.instructions:
         for fault in _faults(instruction, shader, counts):
             raise OldbonesError(f"{_locate(instruction, shader)}: {fault}")
-    return [Notice(Kind.GUESSED, message) for message in _unwritten_components(shader)]
+    doubts = dict.fromkeys([*_unwritten_components(shader), *_overwritten_operands(shader)])
+    return [Notice(Kind.APPROXIMATED, message) for message in doubts]
+
+
+def with_matrix_masks(shader: Shader) -> Shader:
+    """Sources often leave the mask off a matrix macro, but its tokens must name just the rows that it has."""
+    masked = (
+        replace(each, target=each.target._replace(mask=each.written)) if each.target and each.op.rows else each
+        for each in shader.instructions
+    )
+    return replace(shader, instructions=tuple(masked))
 
 
 def _locate(instruction: Instruction, shader: Shader) -> str:
@@ -108,3 +120,13 @@ def _unwritten_components(shader: Shader) -> Iterator[str]:
         raise OldbonesError(f"{shader.origin}: never writes oPos, as every vertex shader must")
     if missing := tuple(sorted(set(XYZW) - written[POSITION])):
         yield f"{shader.origin}: oPos{suffix(missing)} is never written; it is taken as 0, but devices differ"
+
+
+def _overwritten_operands(shader: Shader) -> Iterator[str]:
+    for instruction in shader.instructions:
+        read = {source.register for source in instruction.operands}
+        if instruction.op.rows and instruction.target and instruction.target.register in read:
+            yield (
+                f"{_locate(instruction, shader)}: a matrix macro should not write a register that it reads; "
+                "every row is taken to read the old value, but devices differ"
+            )

@@ -1,0 +1,1 @@
+"""Conversions between Direct3D 9 and 8, each with its account and its check."""
