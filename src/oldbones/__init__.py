@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from oldbones.picture_files import save_picture
     from oldbones.rendering.lighting import Lighting
     from oldbones.rendering.pictures import film, render
+    from oldbones.saving import save, save_texture
 
 __all__ = [
     "Lighting",
@@ -28,7 +29,9 @@ __all__ = [
     "load_texture",
     "pose",
     "render",
+    "save",
     "save_picture",
+    "save_texture",
 ]
 
 # Imported on first use, so that `oldbones info` does not wait for Numba.
@@ -43,7 +46,9 @@ _HOMES = {
     "load_texture": "loading",
     "pose": "animate.posing",
     "render": "rendering.pictures",
+    "save": "saving",
     "save_picture": "picture_files",
+    "save_texture": "saving",
 }
 
 

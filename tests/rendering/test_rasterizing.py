@@ -157,7 +157,7 @@ def test_any_number_of_threads_gives_the_same_bytes():
 
 def test_a_cut_out_has_a_smooth_edge():
     ramp = texture([[(255, 255, 255, 0), (255, 255, 255, 255)]], repeat=False)
-    # Alpha rises from 0 to 1 across the 8 pixels, so it passes the cutoff 224/255 at x = 7.03, or at 6.53 if moved on.
-    uvs = np.array([(0.25, 0), (0.75, 0), (0.75, 0), (0.25, 0)]) + (0.5 / 16, 0)
+    # Alpha rises from 0 to 1 across the 8 pixels, starting half a pixel early, so it passes 224/255 at x = 6.53.
+    uvs = [(u + 0.5 / 16, 0) for u in (0.25, 0.75, 0.75, 0.25)]
     model = model_of(sheet(material("Mod", 0, blend=Blend.ALPHA_KEY), uvs=uvs), textures=(ramp,))
     assert_color(draw(model)[3, :, :1], np.array([0, 0, 0, 0, 0, 0, 0.5, 1])[:, None])

@@ -14,6 +14,7 @@ from oldbones.errors import OldbonesError, UsageError
 _COMMANDS = {
     "info": "Show what a model holds, and the shader of each batch.",
     "render": "Draw a model as a picture or an animation.",
+    "convert": "Write a model as glTF, OBJ or STL, or a texture as a picture.",
     "sample": "Write the sample creature, to try the other commands on.",
     "decl": "Convert a vertex declaration between Direct3D 9 and 8.",
 }

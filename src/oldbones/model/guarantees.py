@@ -18,14 +18,16 @@ def require(condition: object, field: str, cause: str) -> None:
 
 def freeze(owner: object, field: str, dtype: DTypeLike, *shape: int | None) -> None:
     """Make a field of a frozen dataclass a read-only, finite, C-ordered array. None is any length."""
-    array = np.require(getattr(owner, field), dtype, ["C", "A"]).view()
-    fits = array.ndim == len(shape) and all(
-        wanted in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
-    )
+    array = np.asarray(getattr(owner, field), dtype, order="C")
+    array = array.view() if array.flags.aligned else array.copy()
+    fits = array.ndim == len(shape)
+    for wanted, found in zip(shape, array.shape, strict=False):
+        fits &= wanted in (None, found)
     if not fits:
         raise BrokenGuarantee(f"{field}: has shape {array.shape}, not {shape}")
-    require(array.dtype.kind != "f" or np.isfinite(array).all(), field, "holds a number that is not finite")
-    array.flags.writeable = False
+    if array.dtype.kind == "f" and np.count_nonzero(np.isfinite(array)) != array.size:
+        raise BrokenGuarantee(f"{field}: holds a number that is not finite")
+    array.setflags(write=False)
     object.__setattr__(owner, field, array)
 
 
