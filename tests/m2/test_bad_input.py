@@ -6,12 +6,12 @@ import struct
 
 import numpy as np
 import pytest
+from support.m2 import busy, messages, read_files, simple, triangle
 
 import oldbones
-from oldbones.formats.m2.layouts import ARRAY, layouts_for
+from oldbones.formats.m2.layouts import layouts_for
 from oldbones.model import Channel
 from oldbones.sample.builder import Batch, Bone, FileIds, Sequence, Texture, Track, build
-from support.m2 import busy, messages, read_files, simple, triangle
 
 LAYOUTS = layouts_for(264)
 
@@ -121,7 +121,7 @@ def test_tracks_that_share_their_bytes_cannot_multiply_them():
 def test_a_track_with_one_array_serves_every_sequence():
     def shorten(header, tables):
         for part in ("times", "values"):
-            tables("bones")["translation"][part].view(ARRAY)["count"] = 1
+            tables("bones")["translation"][part]["count"][0] = 1
 
     model = use(edited(busy(), shorten))
     assert model.animation("Run").tracks(Channel.TRANSLATION).times.tolist() == [0, 1]
@@ -140,12 +140,12 @@ def mutants(files, rounds, seed):
 
 
 @pytest.mark.parametrize(("version", "ids"), [(256, None), (260, None), (264, None), (274, FileIds(skeleton=7))])
-def test_mutants_load_or_give_one_line(version, ids, rounds=150):
+def test_mutants_load_or_give_one_line(version, ids):
     errors = []
-    for files in mutants(build(busy(), version, ids), rounds, seed=version):
+    for files in mutants(build(busy(), version, ids), 150, seed=version):
         try:
             use(files)
         except oldbones.OldbonesError as error:
             errors.append(str(error))
-    assert 0 < len(errors) < rounds
+    assert 0 < len(errors) < 150
     assert all(error.startswith("Model") and "\n" not in error for error in errors)

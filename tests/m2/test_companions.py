@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from support.m2 import busy, messages, read_files, simple, triangle, write_built
 
 import oldbones
 from oldbones.files.finder import Finder
@@ -12,7 +13,6 @@ from oldbones.formats.m2 import open_m2, profile_numbers, read_m2
 from oldbones.formats.options import ReadOptions
 from oldbones.notices import Kind
 from oldbones.sample.builder import RUN, STAND, Bone, FileIds, Sequence, Texture, Track, build
-from support.m2 import busy, messages, read_files, simple, triangle, write_built
 
 IDS = FileIds(skin=10, first_animation=20, skeleton=30)
 BY_ID = replace(busy(), textures=[Texture(file_id=40), Texture(file_id=41)])

@@ -3,13 +3,13 @@
 import json
 
 import pytest
+from support.corpus import corpus_file, each_file, each_row, worst_miss
 
 import oldbones
 from oldbones.files.finder import Finder
 from oldbones.files.folder import file_at
 from oldbones.formats.m2 import open_m2
 from oldbones.model import Channel
-from support.corpus import corpus_file, each_file, each_row, worst_miss
 
 
 def records(path):

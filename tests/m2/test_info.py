@@ -2,10 +2,11 @@ import json
 import subprocess
 import sys
 
-import oldbones
-from oldbones.sample.builder import ENV, Batch, Sequence, Texture
 from support.corpus import corpus_file
 from support.m2 import busy, simple, write_built
+
+import oldbones
+from oldbones.sample.builder import ENV, Batch, Sequence, Texture
 
 
 def test_json_is_the_description(cli, tmp_path):

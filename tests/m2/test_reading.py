@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from support.m2 import CORNERS, busy, messages, read_built, read_files, simple, triangle
 
 import oldbones
 from oldbones.formats.m2.animation_names import animation_name
@@ -11,7 +12,6 @@ from oldbones.formats.m2.windows import within
 from oldbones.model import Billboard, Channel, Ignore, Interpolation, Tracks
 from oldbones.notices import Kind
 from oldbones.sample.builder import RUN, STAND, Batch, Bone, Color, FileIds, Sequence, Texture, Track, build
-from support.m2 import busy, messages, read_built, read_files, simple, triangle
 
 FORMS = [(version, None) for version in (256, 257, 260, 263, 264, 265, 272)]
 FORMS += [(272, FileIds()), (274, FileIds()), (274, FileIds(skeleton=77))]
@@ -133,19 +133,32 @@ def test_more_indices_than_sixteen_bits_can_name():
     assert [part.first_triangle for part in read_built(simple(sections=sections), 272).parts] == [0, 15_000, 30_000]
 
 
-def shown(geosets, slot):
-    sections = [triangle(geoset=geoset) for geoset in geosets]
-    model = read_built(simple(sections=sections, batches=[Batch()], textures=[Texture(slot=slot)]))
+def shown(geosets, slots, more=()):
+    """The last slot's texture is on geosets 200 to 299."""
+    sections = [*(triangle(geoset=geoset) for geoset in geosets), *more]
+    batches = [Batch(index, [(len(slots) - 1) * (geoset // 100 == 2)]) for index, geoset in enumerate(geosets)]
+    model = read_built(simple(sections=sections, batches=batches, textures=[Texture(slot=slot) for slot in slots]))
     return [part.name for part in model.parts if part.visible]
 
 
 def test_a_character_shows_one_hairstyle_and_no_armour():
-    geosets = [0, 0, 3, 2, 102, 401, 402, 701, 702, 802, 1301, 1302, 1502, 1703]
-    assert shown(geosets, slot=1) == ["Body", "Body_1", "Hair2", "Gloves1", "Ears2", "Trousers1"]
+    geosets = [0, 0, 3, 2, 401, 402, 701, 702, 802, 1301, 1302, 1502, 1703]
+    assert shown(geosets, [1]) == ["Body", "Body_1", "Hair2", "Gloves1", "Ears2", "Trousers1"]
+
+
+def test_a_character_has_its_nose_and_ears_but_no_beard():
+    assert shown([101, 102, 103, 202, 203, 303], [1, 6]) == ["FacialA2", "FacialC3"]
+
+
+def test_a_creature_shows_variants_that_are_in_different_places():
+    assert shown([401], [11], [triangle(geoset=402, positions=np.add(CORNERS, (0, 0, 2.9)))]) == [
+        "Geoset401",
+        "Geoset402",
+    ]
 
 
 def test_a_creature_shows_one_variant_of_each_group():
-    assert shown([0, 1, 2, 102, 101, 202, 203], slot=11) == ["Body", "Geoset1", "Geoset2", "Geoset101", "Geoset202"]
+    assert shown([0, 1, 2, 102, 101, 202, 203], [11]) == ["Body", "Geoset1", "Geoset2", "Geoset101", "Geoset202"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Choosing skins by name, and the caller's overrides."""
 
 import pytest
+from support.m2 import messages, read_files, simple, write_built
 
 import oldbones
 from oldbones.files.finder import Finder
@@ -8,7 +9,6 @@ from oldbones.files.source import Memory
 from oldbones.formats.m2.replaceable import skin_sets
 from oldbones.notices import Kind
 from oldbones.sample.builder import Texture, build
-from support.m2 import messages, read_files, simple, write_built
 
 
 def sets(model, slots, names, fixed=()):
@@ -56,7 +56,7 @@ def sets(model, slots, names, fixed=()):
             "RaceMale",
             [1, 6, 8, 2],
             "RaceMaleFaceLower00_00 RaceMaleNakedPelvisSkin00_00 RaceMaleSkin00_00 RaceMaleSkin00_00_Extra "
-            "RaceMaleSkin00_01 ../Hair00_00",
+            "RaceMaleSkin00_01 ../Hair00_00.blp",
             ["RaceMaleSkin00_00 Hair00_00 RaceMaleSkin00_00_Extra", "RaceMaleSkin00_01 Hair00_00"],
         ),
     ],

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support.m2 import messages, read_built, simple, triangle
 
 from oldbones.formats.m2.later_shaders import EFFECTS, select_later_effect
 from oldbones.formats.m2.shaders import ShaderBatch, bit_fields, merge_layers, select_effect, substitute
@@ -9,7 +10,6 @@ from oldbones.model import COMBINERS, Blend, Coordinates, Stage
 from oldbones.model.formula import Input
 from oldbones.notices import Kind
 from oldbones.sample.builder import Batch, Color, Texture, Transform
-from support.m2 import messages, read_built, simple, triangle
 
 E = 0xFFFF
 

@@ -33,7 +33,7 @@ class Block:
     def short_table(self, name: str) -> Array:
         """The same, for records that have 16-bit indices and that each become a Python object."""
         table = self.table(name)
-        limits.BATCHES._replace(what=name).check(len(table), self.binary.origin)
+        limits.Limit(limits.BATCHES.most, name).check(len(table), self.binary.origin)
         return table
 
 
@@ -56,5 +56,5 @@ def chunk_table(chunks: dict[bytes, Binary], tag: bytes, layout: Layout) -> list
     if tag not in chunks:
         return []
     count = len(chunks[tag]) // layout.itemsize
-    limits.BATCHES._replace(what=f"entries in {tag.decode()}").check(count, chunks[tag].origin)
+    limits.Limit(limits.BATCHES.most, f"entries in {tag.decode()}").check(count, chunks[tag].origin)
     return list(chunks[tag].array(tag.decode(), layout, 0, count).tolist())

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from oldbones.arrays import Array, Floats
 from oldbones.errors import OldbonesError
 from oldbones.formats.m2 import values
 from oldbones.formats.m2.animation_names import animation_name
+from oldbones.formats.m2.blocks import Block
 from oldbones.formats.m2.file import M2File
 from oldbones.formats.m2.layouts import NONE, PACKED_ROTATIONS, SEPARATE_FILES
 from oldbones.formats.m2.sequences import Sequence
@@ -20,7 +21,11 @@ from oldbones.model.guarantees import BrokenGuarantee
 from oldbones.notices import Kind
 
 _MOVED_BY_TRACKS = 0x280  # a bone with neither flag ignores its tracks
-_BONE_FIELDS = {Channel.TRANSLATION: "translation", Channel.ROTATION: "rotation", Channel.SCALE: "scale"}
+_BONE_FIELDS = {
+    Channel.TRANSLATION: (0, "bone translation", values.POSITION),
+    Channel.ROTATION: (1, "bone rotation", values.PACKED_ROTATION),
+    Channel.SCALE: (2, "bone scale", values.SCALE),
+}
 _UV_FIELDS = {
     Channel.UV_TRANSLATION: ("translation", values.UV_OFFSET),
     Channel.UV_ROTATION: ("rotation", values.UV_ROTATION),
@@ -39,6 +44,7 @@ class Clips:
         self.timeline = next((timeline for timeline in timelines if timeline.sequences), timelines[0])
         self._played = _own_and_inherited(timelines)
         self._colors, self._weights, self._transforms = map(m2.body.table, ("colors", "weights", "transforms"))
+        self._bone_records: dict[Timeline, tuple[Block, Array | None]] = {}
 
     def animations(self) -> tuple[Animation, ...]:
         names = _unique_names([sequence for _, sequence in self._played])
@@ -90,43 +96,56 @@ class Clips:
         return False
 
     def _bone_tracks(self, timeline: Timeline, sequence: int, channel: Channel) -> Tracks | None:
-        count = len(self._bone_offsets)
-        if not count:
+        if timeline not in self._bone_records:
+            self._bone_records[timeline] = self._read_bone_records(timeline)
+        block, records = self._bone_records[timeline]
+        if records is None:
             return None
-        block = timeline.rig.bones if timeline.rig.bones.count("bones") else self._m2.holder("bones")
-        field = _BONE_FIELDS[channel]
-        bones = block.table("bones")[:count]  # a parent skeleton may have more bones than its child, or fewer
-        tracks = np.zeros(count, self._m2.layouts.track)
-        tracks[: len(bones)] = bones[field]
-        tracks["times"]["count"][: len(bones)] *= (bones["flags"] & _MOVED_BY_TRACKS) != 0
-        tracks["loop"][tracks["times"]["count"] == 0] = NONE
-        rotation = values.PACKED_ROTATION if self._m2.version >= PACKED_ROTATIONS else values.FLOAT_ROTATION
-        kind = {Channel.TRANSLATION: values.POSITION, Channel.ROTATION: rotation, Channel.SCALE: values.SCALE}[channel]
+        row, field, kind = _BONE_FIELDS[channel]
+        if kind is values.PACKED_ROTATION and self._m2.version < PACKED_ROTATIONS:
+            kind = values.FLOAT_ROTATION
         offsets = self._bone_offsets if channel is Channel.TRANSLATION else None
-        return decode_tracks(timeline, f"bone {field}", block, tracks, kind, sequence, offsets=offsets)
+        return decode_tracks(timeline, field, block, records[row], kind, sequence, offsets=offsets)
+
+    def _read_bone_records(self, timeline: Timeline) -> tuple[Block, Array | None]:
+        """(3, B) tracks, blank for the bones that ignore theirs. None if no bone ever moves, as in most items."""
+        block = timeline.rig.bones if timeline.rig.bones.count("bones") else self._m2.holder("bones")
+        bones = block.table("bones")[: len(self._bone_offsets)]  # a parent skeleton may have more bones, or fewer
+        moved = np.flatnonzero(bones["flags"] & _MOVED_BY_TRACKS)
+        if not len(moved):
+            return block, None
+        layout = self._m2.layouts.track
+        whole = f"V{layout.itemsize}"  # NumPy copies records field by field, which is many times slower
+        records = np.zeros((3, len(self._bone_offsets)), whole)
+        for row, field in enumerate(("translation", "rotation", "scale")):
+            records[row, moved] = bones[field].view(whole)[moved]
+        tracks = records.view(layout)
+        tracks["loop"][tracks["times"]["count"] == 0] = NONE
+        return block, tracks
 
     def _material_tracks(self, sequence: int, channel: Channel) -> Tracks | None:
-        defaults = None
         if channel is Channel.TINT:
             field, tracks, kind = "colors", self._colors["tint"], values.COLOR
-            defaults = self._tint_defaults(tracks, sequence)
         elif channel is Channel.OPACITY:
-            alphas, weights = self._colors["alpha"], self._weights["weight"]
-            field, tracks, kind = "opacities", np.concatenate([alphas, weights]), values.FRACTION
+            field, tracks, kind = "opacities", self._opacities, values.FRACTION
         else:
             part, kind = _UV_FIELDS[channel]
             field, tracks = f"texture {part}", self._transforms[part]
         if not len(tracks):
             return None
+        defaults = self._tint_defaults(tracks, sequence) if channel is Channel.TINT else None
         return decode_tracks(self.timeline, field, self._m2.body, tracks, kind, sequence, defaults=defaults)
+
+    @cached_property
+    def _opacities(self) -> Array:
+        return np.frombuffer(self._colors["alpha"].tobytes() + self._weights.tobytes(), self._m2.layouts.track)
 
     def _tint_defaults(self, tracks: Array, sequence: int) -> Floats | None:
         """The client draws black where a colour has keys for other sequences but none for this one."""
-        sequences = self.timeline.sequences
-        owner = sequences[sequences[sequence].owner] if sequences else None
+        owner = self.timeline.owner(sequence)
         if self._m2.version < SEPARATE_FILES or (owner and owner.file_name and not owner.file):
             return None
-        return (tracks["times"]["count"] == 0).astype(np.float32)[:, None].repeat(3, axis=1)
+        return np.asarray(tracks["times"]["count"] == 0, np.float32)[:, None].repeat(3, axis=1)
 
 
 def _own_and_inherited(timelines: list[Timeline]) -> list[tuple[Timeline, Sequence]]:

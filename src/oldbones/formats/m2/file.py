@@ -52,7 +52,7 @@ class M2File:
         self.body = Block(image, self.layouts.header, self.layouts)
 
     def warn(self, kind: Kind, field: str, what: str) -> None:
-        self.warnings.add(kind, f"{self.origin}: {field}: {what}")
+        self.warnings.add(kind, f"{field}: {what}")
 
     def file_ids(self, tag: bytes) -> list[int]:
         return chunk_table(self.chunks, tag, U32)
@@ -98,7 +98,7 @@ class M2File:
     def _skeleton_family(self, skeleton: Binary) -> list[dict[bytes, Binary]]:
         family = []
         for _ in range(_MOST_SKELETONS):
-            if skeleton.data[:2] != b"SK":
+            if skeleton.data[:2].tobytes() != b"SK":
                 raise skeleton.error("header", "is not that of a .skel file")
             family.append(read_chunks(skeleton))
             parent_id = next((link[1] for link in chunk_table(family[-1], b"SKPD", PARENT_SKELETON)), 0)

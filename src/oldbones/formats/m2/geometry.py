@@ -1,7 +1,4 @@
-"""The mesh and its parts, from the model's vertices and one skin profile."""
-
-import math
-from collections import Counter
+"""The mesh, from the model's vertices and one skin profile."""
 
 import numpy as np
 
@@ -10,10 +7,8 @@ from oldbones.arrays import Array, Floats, Ints
 from oldbones.formats.m2.axes import to_model_axes
 from oldbones.formats.m2.blocks import Block
 from oldbones.formats.m2.file import M2File
-from oldbones.formats.m2.geosets import default_geosets, geoset_name, is_character
 from oldbones.formats.m2.influences import read_influences
-from oldbones.formats.m2.layouts import PACKED_ROTATIONS
-from oldbones.model import Mesh, Part
+from oldbones.model import Mesh
 from oldbones.notices import Kind
 
 
@@ -27,42 +22,6 @@ def read_mesh(m2: M2File, profile: Block, joint_count: int) -> Mesh:
     weights, joints = read_influences(m2, profile, vertices, joint_count)
     normals = _normals(m2, vertices, positions, triangles)
     return Mesh(positions, normals, _uvs(m2, vertices), weights, joints, triangles)
-
-
-def read_parts(m2: M2File, profile: Block, joint_count: int, slots: set[int]) -> tuple[Part, ...]:
-    """A part for each section."""
-    sections = profile.short_table("sections")
-    geosets = sections["id"].tolist()
-    character = is_character(geosets, slots)
-    shown = default_geosets(geosets, character)
-    sorted_apart = m2.version >= PACKED_ROTATIONS
-    centers = sections["sort_center" if sorted_apart else "center"].tolist()
-    radii = sections["sort_radius"].tolist() if sorted_apart else [0.0] * len(sections)
-    spans = sections[["level", "first_index", "index_count"]].tolist()
-    seen: Counter[int] = Counter()
-    parts = []
-    for geoset, span, (x, y, z), radius, bone in zip(
-        geosets, spans, centers, radii, sections["center_bone"].tolist(), strict=True
-    ):
-        name = geoset_name(geoset, character) + (f"_{seen[geoset]}" if seen[geoset] else "")
-        seen[geoset] += 1
-        first, count = _triangle_span(m2, profile, len(parts), *span)
-        sphere = ((y, z, x), radius) if math.isfinite(x + y + z + radius) else ((0.0, 0.0, 0.0), 0.0)
-        parts.append(Part(name, first, count, geoset in shown, geoset, *sphere, bone if bone < joint_count else 0))
-    return tuple(parts)
-
-
-def _triangle_span(m2: M2File, profile: Block, section: int, level: int, first: int, count: int) -> tuple[int, int]:
-    indices = profile.count("indices")
-    # The level holds the high bits of the first index, where there are that many. Early clients took it as an id's.
-    if first + (level << 16) + count <= indices:
-        first += level << 16
-    if count and (first % 3 or first + count > indices):
-        cause = "starts inside a triangle" if first % 3 else f"ends at index {first + count:,} of {indices:,}"
-        raise profile.binary.error("sections", f"section {section} {cause}")
-    if count % 3:
-        m2.warn(Kind.REPAIRED, "sections", "one ends inside a triangle, which was left out")
-    return (first // 3, count // 3) if count else (0, 0)
 
 
 def _triangles(profile: Block, vertex_count: int) -> Ints:

@@ -39,8 +39,8 @@ def open_profile(m2: M2File, wanted: int | None = None) -> tuple[int, Block]:
 
 
 def _read_skin(binary: Binary, m2: M2File) -> Block:
-    if binary.data[:4] != b"SKIN":
-        raise binary.error("header", f"starts with {binary.data[:4].tobytes()!r}, not SKIN")
+    if (magic := binary.data[:4].tobytes()) != b"SKIN":
+        raise binary.error("header", f"starts with {magic!r}, not SKIN")
     # Later headers only add shadow batches, which are not drawn, and not every converter writes them.
     return Block(binary, layouts_for(SEPARATE_FILES).profile, m2.layouts)
 

@@ -7,8 +7,9 @@ from oldbones.formats.m2.bones import read_attachments, read_skeleton
 from oldbones.formats.m2.clips import Clips
 from oldbones.formats.m2.companions import Companions
 from oldbones.formats.m2.file import M2File
-from oldbones.formats.m2.geometry import read_mesh, read_parts
+from oldbones.formats.m2.geometry import read_mesh
 from oldbones.formats.m2.layouts import ModelFlag
+from oldbones.formats.m2.parts import read_parts
 from oldbones.formats.m2.profiles import open_profile
 from oldbones.formats.m2.textures import TextureReader
 from oldbones.formats.options import ReadOptions
@@ -30,7 +31,7 @@ def read_m2(data: bytes, file: File, finder: Finder, options: ReadOptions, *, pr
     joint_count = len(skeleton.joint_bones)
     mesh = read_mesh(m2, skin, joint_count)
     textures = TextureReader(m2, options).textures
-    parts = read_parts(m2, skin, joint_count, {texture.slot for texture in textures})
+    parts = read_parts(m2, skin, mesh, joint_count, [texture.slot for texture in textures])
     clips = Clips(m2, skeleton.bone_to_parent[:, :3, 3])
     return Model(
         name=m2.companions.stem,

@@ -71,7 +71,7 @@ def _model_key(stem: str) -> str:
 
 
 def _shared_length(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(eq, first, second)))
+    return sum(takewhile(bool, map(eq, first, second, strict=False)))
 
 
 def _rank(candidate: _Candidate) -> tuple[object, ...]:

@@ -57,8 +57,8 @@ class TextureReader:
     def _read_entries(self) -> list[_Entry]:
         file_ids = self._m2.file_ids(b"TXID")
         entries = []
-        for index, (slot, flags, pair) in enumerate(self._m2.body.short_table("textures").tolist()):
-            name = "" if slot else self._m2.text("textures", *pair, ending=".blp")
+        for index, (slot, flags, (length, offset)) in enumerate(self._m2.body.short_table("textures").tolist()):
+            name = "" if slot else self._m2.text("textures", length, offset, ending=".blp")
             file_id = file_ids[index] if index < len(file_ids) and not slot else 0
             if file_id and not name:
                 name = self._m2.companions.listed_name(file_id) or f"{file_id}.blp"
@@ -79,7 +79,7 @@ class TextureReader:
             )
         if entry.name:
             return ImageFile.named(entry.name, finder, m2.warnings)
-        return ImageFile(lambda: None, f"{m2.origin}: textures: texture {index} has no name", m2.warnings)
+        return ImageFile(lambda: None, f"textures: texture {index} has no name", m2.warnings)
 
     @cached_property
     def _guess(self) -> dict[int, File]:
@@ -101,7 +101,7 @@ class TextureReader:
         if len(options.skins) > len(slots):
             cause = f"{len(options.skins)} given for {len(slots)} replaceable; NAME=IMAGE replaces a named texture"
             raise self._unmatched(cause, slots)
-        overrides = {}
+        overrides: dict[int, File] = {}
         for key, file in [*zip(slots, options.skins, strict=False), *options.textures.items()]:
             matches = [index for index, entry in enumerate(self._entries) if _matches(entry, key)]
             if not matches:

@@ -1,6 +1,5 @@
 """Gathering one sequence's keys from many tracks at once."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,10 @@ from oldbones.formats.m2.sequences import Sequence, read_sequences
 from oldbones.notices import Kind
 
 _ANIMATION_CHUNKS = (b"AFM2", b"AFSA", b"AFSB")
+_ALL_KEYS = limits.Limit(4 * limits.KEYS.most, "keys in all animations")
+_PAIR = np.dtype((U32, 2))
+
+type Stores = list[tuple[Binary, Bools | None]]  # the bytes that hold keys, each with the tracks that it serves
 
 
 class Keys(NamedTuple):
@@ -43,42 +46,61 @@ class Timeline:
         self.rig = rig
         self.sequences = read_sequences(m2, rig)
         self._last_file: tuple[Sequence, Binary] | None = None
+        self._key_counts: dict[tuple[str, int], int] = {}
+        self._total_keys = 0
 
     def keys(self, field: str, block: Block, tracks: Array, value: Layout, sequence: int) -> Keys:
         """The keys of `tracks`, which are records of `block`, during the sequence with this index.
 
         A track has no keys where they would come from a missing .anim.
         """
-        owner = self.sequences[self.sequences[sequence].owner] if self.sequences else None
-        number = owner.number if owner else 0
+        owner = self.owner(sequence)
         is_global = tracks["loop"] != NONE
-        if self.m2.version < SEPARATE_FILES:
-            runs = _ranged_runs(field, block.binary, tracks, value, number, is_global)
-            stores = [(block.binary, None)]
-        else:
-            inner = np.where(is_global | (tracks["times"]["count"] <= number), 0, number)
-            runs = _nested_runs(field, block.binary, tracks, inner)
-            stores = self._stores(block, runs, inner, is_global)
-        limits.KEYS.check(runs.counts.sum(), f"{block.binary.origin}: {field}")
+        runs, stores = self._locate(field, block, tracks, value, owner.number if owner else 0, is_global)
         starts = np.zeros(len(tracks) + 1, np.int64)
         runs.counts.cumsum(out=starts[1:])
-        stamps = _gather_runs(f"{field} times", stores, U32, runs.time_offsets, runs.counts, starts).astype(np.int64)
-        values = _gather_runs(f"{field} values", stores, value, runs.value_offsets, runs.counts, starts)
+        periods = self._periods(field, block, tracks, is_global)
+        if not starts[-1]:
+            return Keys(starts, np.empty(0), np.empty(0, value), periods)
+        self._reserve(field, sequence, int(starts[-1]))
+        places = np.arange(starts[-1]) - starts[:-1].repeat(runs.counts)  # of each key in its own track
+        stamps = _gather_runs(f"{field} times", stores, U32, runs.time_offsets, runs.counts, places).astype(np.int64)
+        values = _gather_runs(f"{field} values", stores, value, runs.value_offsets, runs.counts, places)
         if owner and owner.start:
             stamps -= np.where(is_global, 0, owner.start).repeat(runs.counts)
-        times = self._in_order(field, stamps, runs.counts) / 1000
-        periods = self._periods(field, block, tracks, is_global)
+        if np.count_nonzero(places[1:][stamps[1:] < stamps[:-1]]):
+            self.m2.warn(Kind.REPAIRED, field, "some keys are earlier than the key before them, and were delayed")
+            stamps = _never_falling(stamps, runs.counts)
         # Exporters put constants on a loop of no length. It is only irregular if there is something to play.
-        stalled = periods <= 0 if owner and not owner.duration else periods == 0
-        if stalled.any() and (runs.counts[stalled] > 1).any():
+        if np.count_nonzero(runs.counts[periods <= 0 if owner and not owner.duration else periods == 0] > 1):
             self.m2.warn(Kind.REPAIRED, "sequences", "a loop has no length, so its tracks hold still")
-        return Keys(starts, times, values, periods)
+        return Keys(starts, stamps / 1000, values, periods)
 
-    def _stores(self, block: Block, runs: _Runs, inner: Array, is_global: Bools) -> list[tuple[Binary, Bools | None]]:
-        """The bytes that hold the keys, each with the tracks that it serves. Empties the runs that have none."""
-        if not self._has_files:
-            return [(block.binary, None)]
-        stores: list[tuple[Binary, Bools | None]] = []
+    def owner(self, sequence: int) -> Sequence | None:
+        """The sequence whose keys this one plays. None if the model has no sequences."""
+        return self.sequences[self.sequences[sequence].owner] if self.sequences else None
+
+    def _reserve(self, field: str, sequence: int, count: int) -> None:
+        """Any number of tracks and sequences can point at the same bytes, so the file's size bounds nothing."""
+        limits.KEYS.check(count, f"{self.m2.origin}: {field}")
+        total = self._total_keys + count - self._key_counts.get((field, sequence), 0)
+        _ALL_KEYS.check(total, f"{self.m2.origin}: {field}")
+        self._total_keys, self._key_counts[field, sequence] = total, count
+
+    def _locate(
+        self, field: str, block: Block, tracks: Array, value: Layout, sequence: int, is_global: Bools
+    ) -> tuple[_Runs, Stores]:
+        if self.m2.version < SEPARATE_FILES:
+            return _ranged_runs(field, block.binary, tracks, value, sequence, is_global), [(block.binary, None)]
+        inner = (~is_global & (tracks["times"]["count"] > sequence)) * sequence
+        runs = _nested_runs(field, block.binary, tracks, inner)
+        if any(owner and owner.file_name for owner in (self.owner(0), self.owner(sequence))):
+            return runs, self._stores(block, runs, inner, is_global)
+        return runs, [(block.binary, None)]
+
+    def _stores(self, block: Block, runs: _Runs, inner: Array, is_global: Bools) -> Stores:
+        """Empties the runs whose file is missing."""
+        stores: Stores = []
         in_block = np.ones(len(inner), bool)
         for index in {0, int(inner.max(initial=0))}:
             sequence = self.sequences[self.sequences[index].owner]
@@ -90,10 +112,6 @@ class Timeline:
                 else:
                     runs.counts[served] = 0
         return [*stores, (block.binary, in_block if stores else None)]
-
-    @cached_property
-    def _has_files(self) -> bool:
-        return any(sequence.file_name for sequence in self.sequences)
 
     def _animation_data(self, sequence: Sequence, block: Block) -> Binary:
         """A clip's channels are decoded one after another, so only the last file is kept."""
@@ -112,33 +130,28 @@ class Timeline:
 
     def _periods(self, field: str, block: Block, tracks: Array, is_global: Bools) -> Doubles:
         periods = np.full(len(tracks), -1.0)
-        if is_global.any():
+        if np.count_nonzero(is_global):
             lengths = (block if block.count("loops") else self.rig.sequences).table("loops")
             loops = tracks["loop"][is_global]
             if loops.max() >= len(lengths):
                 self.m2.warn(Kind.REPAIRED, field, "a global sequence is past the table's end, so its track is held")
-            periods[is_global] = np.append(lengths, 0).take(loops, mode="clip") / 1000
+            periods[is_global] = np.concatenate([lengths, [0]]).take(loops, mode="clip") / 1000
         return periods
 
-    def _in_order(self, field: str, stamps: Array, counts: Array) -> Array:
-        # Lifting each track above the one before lets one pass check and mend them all.
-        lifts = (np.arange(len(counts)) << 34).repeat(counts)
-        lifted = stamps + lifts
-        if (lifted[1:] >= lifted[:-1]).all():
-            return stamps
-        self.m2.warn(Kind.REPAIRED, field, "some keys are earlier than the key before them, and were delayed")
-        mended: Array = np.maximum.accumulate(lifted) - lifts
-        return mended
+
+def _never_falling(stamps: Array, counts: Array) -> Array:
+    """Lifting each track above the one before lets one pass mend them all."""
+    lifts = (np.arange(len(counts)) << 34).repeat(counts)
+    return np.asarray(np.maximum.accumulate(stamps + lifts) - lifts)
 
 
 def _nested_runs(field: str, binary: Binary, tracks: Array, inner: Array) -> _Runs:
     """From version 264, a track has an array of keys for each sequence."""
     times, values = tracks["times"], tracks["values"]
     present = np.minimum(times["count"], values["count"]) > inner
-    steps = inner * ARRAY.itemsize
-    pairs = _gather(field, binary, ARRAY, np.stack([times["offset"] + steps, values["offset"] + steps]) * present)
-    time_offsets, value_offsets = pairs["offset"].astype(np.int64)
-    return _Runs(pairs["count"].min(axis=0).astype(np.int64) * present, time_offsets, value_offsets)
+    positions = (np.array([times["offset"], values["offset"]]) + inner * ARRAY.itemsize) * present
+    pairs = _gather(field, binary, _PAIR, positions).astype(np.int64)
+    return _Runs(np.minimum(pairs[0, :, 0], pairs[1, :, 0]) * present, pairs[0, :, 1], pairs[1, :, 1])
 
 
 def _ranged_runs(field: str, binary: Binary, tracks: Array, value: Layout, sequence: int, is_global: Bools) -> _Runs:
@@ -153,14 +166,11 @@ def _ranged_runs(field: str, binary: Binary, tracks: Array, value: Layout, seque
     return _Runs(lasts - firsts + 1, times["offset"] + firsts * 4, values["offset"] + firsts * value.itemsize)
 
 
-def _gather_runs(
-    field: str, stores: list[tuple[Binary, Bools | None]], layout: Layout, offsets: Array, counts: Array, starts: Array
-) -> Array:
-    size, total = layout.itemsize, int(starts[-1])
-    positions = (offsets - starts[:-1] * size).repeat(counts) + np.arange(0, total * size, size)
+def _gather_runs(field: str, stores: Stores, layout: Layout, offsets: Array, counts: Array, places: Array) -> Array:
+    positions = offsets.repeat(counts) + places * layout.itemsize
     if len(stores) == 1:
         return _gather(field, stores[0][0], layout, positions)
-    gathered = np.empty(total, layout)
+    gathered = np.empty(len(positions), layout)
     for binary, served in stores:
         assert served is not None
         rows = served.repeat(counts)

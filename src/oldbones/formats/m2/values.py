@@ -38,7 +38,7 @@ def _usable_rotations(quaternions: Floats) -> Floats:
 
 
 def _fractions(fixed: Array) -> Floats:
-    return fixed[:, None] / np.float32(32767)
+    return np.asarray(fixed[:, None] / 32767, np.float32)
 
 
 _QUATERNION = np.dtype((F32, 4))
@@ -73,10 +73,11 @@ def decode_tracks(
     interpolations = (tracks["interpolation"] != 0) * np.uint8(kind.smooth)
     values = kind.decode(keys.values)
     if defaults is None:
-        defaults = np.full((len(tracks), len(kind.default)), kind.default, np.float32)
+        defaults = np.array([kind.default], np.float32).repeat(len(tracks), axis=0)
     if offsets is not None:
+        counts = keys.starts[1:] - keys.starts[:-1]
         with np.errstate(over="ignore"):  # the model refuses what overflows
-            values, defaults = values + offsets.repeat(np.diff(keys.starts), axis=0), defaults + offsets
+            values, defaults = values + offsets.repeat(counts, axis=0), defaults + offsets
     decoded = Tracks(keys.starts, keys.times, values, interpolations, keys.periods, defaults)
     if timeline.m2.version < SEPARATE_FILES and timeline.sequences:
         return within(decoded, timeline.sequences[sequence].duration)

@@ -23,11 +23,11 @@ def floats(values: Array) -> Array:
 
 
 def fractions(values: Array) -> Array:
-    return np.rint(values * 32767).astype(I16)
+    return np.asarray(np.rint(values * 32767), I16)
 
 
 def packed_rotations(values: Array) -> Array:
-    return np.rint((values + 1) * 65535 / 2).astype(U16)
+    return np.asarray(np.rint((values + 1) * 65535 / 2), U16)
 
 
 class KeyWriter:
