@@ -1,28 +1,88 @@
 """The options of every command that opens a model."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from oldbones.errors import UsageError
 
 if TYPE_CHECKING:
+    from oldbones.game.displays import DisplayKind
     from oldbones.model import Model
+
+_DISPLAY = Parameter(group="In place of a path")
+_CHARACTER = Parameter(group="Characters")
+_IDS = re.compile(r"(\d{1,10})(?:(?:-|\.\.)(\d{1,10}))?")
+_EVERY_ID = range(1 << 31)
+
+
+def parse_ids(texts: list[str], option: str) -> list[range]:
+    """`1,5,10-20`, with both ends included, or `all`."""
+    spans = []
+    for text in texts:
+        for word in re.split(r"[,;\s]+", re.sub(r"\s*[-\u2013]\s*", "-", text).strip(",; \t\r\n")):
+            match = _IDS.fullmatch(word)
+            span = match and range(int(match[1]), int(match[2] or match[1]) + 1)
+            if not span and word.casefold() != "all":
+                raise UsageError(f"{option}: {word!r} is neither an id, nor a range such as 10-20, nor `all`")
+            spans.append(span or _EVERY_ID)
+    return spans
 
 
 @Parameter(name="*", group="Finding and reading")
 @dataclass(frozen=True)
 class ModelOptions:
     data: list[Path] = field(default_factory=list)
-    "A folder to seek files in. Repeatable; also OLDBONES_DATA."
+    "A game folder, an MPQ archive or an extracted tree. Repeatable, and the first wins; also OLDBONES_DATA."
+
+    creature: Annotated[list[str], _DISPLAY] = field(default_factory=list)
+    "A creature's display id. A batch takes several, as 1,5,10-20 or all."
+
+    item: Annotated[list[str], _DISPLAY] = field(default_factory=list)
+    "An item's display id, or several."
+
+    object: Annotated[list[str], _DISPLAY] = field(default_factory=list)
+    "A game object's display id, or several."
+
+    race: Annotated[str | None, _DISPLAY] = None
+    "A character of this race, by name or id. With --item, the race that a helm is shaped for."
+
+    sex: Annotated[str | None, _CHARACTER, Parameter(alias="--gender")] = None
+    "male (the default) or female."
+
+    skin: Annotated[int | None, _CHARACTER, Parameter(alias="--skin-color")] = None
+    "The skin colour. This and the other features count from 0, as in the game's database."
+
+    face: Annotated[int | None, _CHARACTER] = None
+    "The face."
+
+    hair_style: Annotated[int | None, _CHARACTER, Parameter(alias="--hair")] = None
+    "The hair style."
+
+    hair_color: Annotated[int | None, _CHARACTER] = None
+    "The hair colour."
+
+    facial_hair: Annotated[int | None, _CHARACTER] = None
+    "The beard, tusks, earrings or markings."
+
+    equip: Annotated[list[str], _CHARACTER] = field(default_factory=list)
+    """SLOT=ID, an item's display id. Repeatable. The slots are head, shoulders, shirt, chest, waist, legs, feet,
+    wrists, hands, tabard, back, mainhand, offhand and ranged."""
 
     texture: list[str] = field(default_factory=list)
     "An image for the replaceable skin, or SLOT=IMAGE, or NAME=IMAGE. Repeatable."
 
+    listfile: Path | None = None
+    "A file of id;path lines that names what a chunked M2 refers to by id."
+
     animations_from: list[Path] = field(default_factory=list)
     "A .x file whose clips are applied to a .x model. Repeatable."
+
+    ranges: Annotated[list[str], Parameter(name="--range")] = field(default_factory=list)
+    "FIRST:LAST cuts the clips to these ticks. NAME=FIRST:LAST makes a clip of them, and is repeatable."
 
     encoding: str | None = None
     "The encoding of the names in a .x file."
@@ -30,17 +90,54 @@ class ModelOptions:
     ticks_per_second: Annotated[float | None, Parameter(alias="--tick-rate")] = None
     "The speed of a .x file's clips."
 
-    def load(self, path: Path) -> Model:
+    def load(self, path: Path | None) -> Model:
         from oldbones.loading import load
 
-        return load(
-            path,
-            data=self.data or None,
-            textures=self._textures(),
-            animations=self.animations_from,
-            encoding=self.encoding,
-            ticks_per_second=self.ticks_per_second,
-        )
+        return load(path, **self.keywords(), **self.display())
+
+    def keywords(self) -> dict[str, Any]:
+        """The arguments of `load`, less the path and the display ids. They can be pickled."""
+        same = "race sex skin face hair_style hair_color facial_hair listfile ranges encoding ticks_per_second"
+        return {name: getattr(self, name) for name in same.split()} | {
+            "data": self.data or None,
+            "equipment": self._equipment(),
+            "textures": self._textures(),
+            "animations": self.animations_from,
+        }
+
+    def id_spans(self) -> dict[DisplayKind, list[range]]:
+        """The display ids as they were given, for each kind that was."""
+        given: dict[DisplayKind, list[str]] = {"creature": self.creature, "item": self.item, "object": self.object}
+        return {kind: parse_ids(texts, f"--{kind}") for kind, texts in given.items() if texts}
+
+    def displays(self) -> list[tuple[DisplayKind, int]]:
+        """Each display once. A range stands for the ids in it that have a model; a lone id stands for itself."""
+        from oldbones.loading import display_ids
+
+        chosen: list[tuple[DisplayKind, int]] = []
+        for kind, spans in self.id_spans().items():
+            known = display_ids(kind, data=self.data or None) if any(len(span) > 1 for span in spans) else []
+            for span in spans:
+                chosen += [(kind, display) for display in (span if len(span) == 1 else known) if display in span]
+        return list(dict.fromkeys(chosen))
+
+    def display(self) -> dict[str, Any]:
+        """The argument of `load` for the one display id, if there is one."""
+        spans = [(kind, span) for kind, spans in self.id_spans().items() for span in spans]
+        if sum(len(span) for _, span in spans) > 1:
+            raise UsageError("this command takes one display id; `render` and `convert` take several")
+        return {kind: span[0] for kind, span in spans}
+
+    def _equipment(self) -> dict[str, int]:
+        worn = {}
+        for text in (text for given in self.equip for text in given.split(",") if text.strip()):
+            match = re.fullmatch(r"\s*([^=:]+?)\s*[=:]\s*(\d{1,10})\s*", text)
+            if match is None:
+                raise UsageError(f"--equip: {text!r} is not SLOT=ID, such as head=1128")
+            if match[1] in worn:
+                raise UsageError(f"--equip: {match[1]} is given twice")
+            worn[match[1]] = int(match[2])
+        return worn
 
     def _textures(self) -> list[str] | dict[int | str, str]:
         pairs = [text.split("=", 1) for text in self.texture if "=" in text and not Path(text).is_file()]

@@ -40,7 +40,7 @@ class Finder:
 
     def sought(self, name: str) -> str:
         """Where `find` looks, in words."""
-        places = [f"in {self.home.origin}"]
+        places = [] if self._given_trees else [f"in {self.home.origin}"]
         if isinstance(self.home, Folder):
             places.append("in a textures folder inside or beside it")
             if _is_blp(name):

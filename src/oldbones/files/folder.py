@@ -1,6 +1,8 @@
 """A folder on disk as a source."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from stat import S_ISREG
@@ -8,9 +10,12 @@ from unicodedata import normalize
 
 from oldbones import limits
 from oldbones.errors import OldbonesError
+from oldbones.files.keeping import Kept
 from oldbones.files.source import File, split_name
 
 type Entries = list[os.DirEntry[str]]
+
+_listings = Kept[dict[str, Entries]](most=2048)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -32,7 +37,8 @@ def file_at(path: Path) -> File:
 class Folder:
     """The files in and below a folder. Links are followed only while they stay inside it.
 
-    `root` must be free of links itself (see `Path.resolve`). Each folder is listed once, when first needed.
+    `root` must be free of links itself (see `Path.resolve`). A folder is listed when first needed, and later
+    instances list it again only if it has changed.
     """
 
     def __init__(self, root: Path) -> None:
@@ -48,9 +54,26 @@ class Folder:
 
     def names(self, folder: str = "") -> list[str]:
         parts = split_name(folder)
-        folders = [entry.path for entry in self._entries(parts)] if parts else [self.origin]
+        folders = {self._real_path(entry) for entry in self._entries(parts)} if parts else {self.origin}
         listed = (entry for path in folders for same in self._listing(path).values() for entry in same)
-        return sorted(entry.name for entry in listed if os.path.isfile(entry))  # noqa: PTH113
+        return sorted(entry.name for entry in listed if self._is_own_file(entry))
+
+    def walk(self, suffixes: tuple[str, ...]) -> Iterator[str]:
+        """The whole name of every file with one of these lower-case endings. Linked folders are not entered."""
+        pending = [(self.origin, "")]
+        while pending:
+            folder, prefix = pending.pop()
+            for key, entries in _list(folder).items():
+                for entry in entries:
+                    if key.endswith(suffixes) and self._is_own_file(entry):
+                        yield prefix + entry.name
+                    # A folder with an archive's name is a source of its own.
+                    elif entry.is_dir(follow_symlinks=False) and not entry.is_junction() and not key.endswith(".mpq"):
+                        pending.append((entry.path, f"{prefix}{entry.name}/"))
+
+    def children(self) -> dict[str, Path]:
+        """All that is directly inside, wherever it leads, by lower-case name."""
+        return {key: Path(min(entry.path for entry in same)) for key, same in self._listing(self.origin).items()}
 
     def subfolders(self, name: str) -> list[Folder]:
         """The real folders, not links, that go by this name directly inside."""
@@ -70,25 +93,31 @@ class Folder:
 
     def _listing(self, folder: str) -> dict[str, Entries]:
         if folder not in self._listings:
-            listing: dict[str, Entries] = {}
-            try:
-                with os.scandir(folder) as entries:
-                    for entry in entries:
-                        listing.setdefault(_fold_part(entry.name), []).append(entry)
-            except OSError:
-                pass  # a folder that cannot be listed holds nothing for us
-            self._listings[folder] = listing
+            self._listings[folder] = _listings.get(folder, partial(_list, folder))
         return self._listings[folder]
 
     def _is_own_file(self, entry: os.DirEntry[str]) -> bool:
+        if not entry.is_symlink():
+            return entry.is_file() and self._holds(entry.path)
         real = Path(self._real_path(entry))
         # A link may not change a file's kind either: only .blp files may come from a model's ancestors.
         same_kind = real.suffix.casefold() == Path(entry.name).suffix.casefold()
-        return same_kind and real.is_relative_to(self.root) and real.is_file()
+        return same_kind and self._holds(str(real)) and real.is_file()
+
+    def _holds(self, real_path: str) -> bool:
+        return real_path.startswith(self.origin.rstrip(os.sep) + os.sep)
 
     @staticmethod
     def _real_path(entry: os.DirEntry[str]) -> str:
         return os.path.realpath(entry) if entry.is_symlink() or entry.is_junction() else entry.path
+
+
+def _list(folder: str) -> dict[str, Entries]:
+    listing: dict[str, Entries] = {}
+    with suppress(OSError), os.scandir(folder) as entries:  # a folder that cannot be listed holds nothing for us
+        for entry in entries:
+            listing.setdefault(_fold_part(entry.name), []).append(entry)
+    return listing
 
 
 def _fold_part(name: str) -> str:

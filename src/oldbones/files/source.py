@@ -1,7 +1,7 @@
 """Named bytes. A folder, an archive and a dict all look like this."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -66,28 +66,10 @@ class Subfolder:
 
     @property
     def origin(self) -> str:
-        return f"{self.source.origin}/{self.folder}" if self.folder else self.source.origin
+        return f"{self.folder} of {self.source.origin}" if self.folder else self.source.origin
 
     def find(self, name: str) -> File | None:
         return self.source.find("/".join([self.folder, *split_name(name)]))
 
     def names(self, folder: str = "") -> list[str]:
         return self.source.names("/".join([self.folder, *split_name(folder)]))
-
-
-@dataclass(frozen=True)
-class Chain:
-    """Several sources as one. The first that has a name wins."""
-
-    sources: Sequence[Source]
-
-    @property
-    def origin(self) -> str:
-        return ", ".join(source.origin for source in self.sources)
-
-    def find(self, name: str) -> File | None:
-        return next(filter(None, (source.find(name) for source in self.sources)), None)
-
-    def names(self, folder: str = "") -> list[str]:
-        merged = {fold(name): name for source in reversed(self.sources) for name in source.names(folder)}
-        return sorted(merged.values())

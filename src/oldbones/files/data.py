@@ -1,0 +1,101 @@
+"""The places that a user names as data, as one source: game folders, archives and extracted trees."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from oldbones.errors import OldbonesError
+from oldbones.files.archive import Archive
+from oldbones.files.folder import Folder
+from oldbones.files.priority import archives_in
+from oldbones.files.source import File, fold, split_name
+
+type PathLike = str | os.PathLike[str]
+type Paths = PathLike | Sequence[PathLike]
+
+
+class Data:
+    """Layers, of which the first that has a name wins.
+
+    Make one for each job, to see the disk as it is then. That is cheap: archives and listings outlive it.
+    """
+
+    def __init__(self, layers: Sequence[Archive | Folder], origin: str) -> None:
+        self.layers = layers
+        self.origin = origin
+        self.served: dict[str, File] = {}  # all that has been found, by whole name
+
+    def __bool__(self) -> bool:
+        return bool(self.layers)
+
+    @property
+    def archives(self) -> list[Archive]:
+        return [layer for layer in self.layers if isinstance(layer, Archive)]
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files on disk that decided what was found. Any archive can, by overriding another."""
+        served = (file.path for file in list(self.served.values()) if file.path)
+        return list(dict.fromkeys([*(archive.path for archive in self.archives), *served]))
+
+    def find(self, name: str) -> File | None:
+        return self.find_any([name])
+
+    def find_any(self, names: Sequence[str]) -> File | None:
+        """A file that may go by several names. The layers' order counts before that of the names."""
+        wanted = [split_name(name) for name in names]
+        for layer in self.layers:
+            for parts in wanted:
+                file, decided = layer.look_up(parts) if isinstance(layer, Archive) else _look_up(layer, parts)
+                if file:
+                    self.served["/".join([*parts[:-1], file.name])] = file
+                if decided:
+                    return file
+        return None
+
+    def names(self, folder: str = "") -> list[str]:
+        merged = {fold(name): name for layer in reversed(self.layers) for name in layer.names(folder)}
+        return sorted(self._present(merged.values(), f"{folder}/"))
+
+    def walk(self, suffixes: tuple[str, ...]) -> list[str]:
+        """The whole name of every listed file with one of these lower-case endings. Some may have been deleted."""
+        merged = {name.casefold(): name for layer in reversed(self.layers) for name in layer.walk(suffixes)}
+        return [merged[key] for key in sorted(merged)]
+
+    def holds(self, name: str) -> bool:
+        """Like `find`, for a file that will not be read."""
+        return Data(self.layers, self.origin).find(name) is not None
+
+    def _present(self, names: Iterable[str], prefix: str) -> Iterable[str]:
+        """Without those that a patch deletes."""
+        return [name for name in names if self.holds(prefix + name)] if self.archives else names
+
+
+def _look_up(folder: Folder, parts: list[str]) -> tuple[File | None, bool]:
+    file = folder.find("/".join(parts))
+    return file, file is not None
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def open_data(places: Paths | None = None) -> Data:
+    """The first place has the highest priority. By default they are those in OLDBONES_DATA, which may be none."""
+    if places is None:
+        places = [place for place in os.environ.get("OLDBONES_DATA", "").split(os.pathsep) if place]
+    paths = [path.expanduser() for path in as_paths(places)]
+    return Data([layer for path in paths for layer in _layers(path)], ", ".join(map(str, paths)))
+
+
+def _layers(place: Path) -> list[Archive | Folder]:
+    own = _layer(place)
+    return [own] if isinstance(own, Archive) else [*map(_layer, archives_in(own.root)), own]
+
+
+def _layer(path: Path) -> Archive | Folder:
+    if path.is_file():
+        return Archive.at(path.absolute())
+    if path.is_dir():
+        return Folder(path.resolve())
+    raise OldbonesError(f"{path}: is no game folder, archive or extracted tree: there is no such file or folder")

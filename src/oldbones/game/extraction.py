@@ -1,0 +1,86 @@
+"""Copying a model and all that it needs into a folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from oldbones.errors import OldbonesError
+from oldbones.files.finder import Finder
+from oldbones.files.folder import file_at, read_bytes
+from oldbones.files.source import File, fold, split_name
+from oldbones.formats.images import ImageFile
+from oldbones.game.game import Game
+from oldbones.model import Model
+from oldbones.output import write_files
+
+
+def needed_files(game: Game, model: Model, on_disk: Path | None) -> dict[str, File]:
+    """By the names that let the copy find them. `model` must have been loaded through `game`.
+
+    Files of the data keep their names. A model `on_disk` goes at the top, with its own files beside it.
+    """
+    textures = dict(_textures(model))  # seeking them adds to what the data has served
+    for name, file in list(game.data.served.items()):
+        _companions(game, file, Finder.inside(game.data, name))
+    needed = dict(game.data.served)
+    if on_disk:
+        own = [*_companions(game, file_at(on_disk), Finder.on_disk(on_disk, game.data or None)), on_disk]
+        loose = textures | {path.name: file_at(path) for path in own}
+        served = set(needed.values())
+        needed |= {name: file for name, file in loose.items() if file not in served}
+    return needed
+
+
+def _textures(model: Model) -> Iterator[tuple[str, File]]:
+    for texture in model.textures:
+        source = texture.source
+        if isinstance(source, ImageFile) and (texture.name or source.file) and source.origin and source.file:
+            yield "/".join([*split_name(texture.name)[:-1], source.file.name]), source.file
+
+
+def _companions(game: Game, file: File, finder: Finder) -> list[Path]:
+    """Seeks every skin profile and animation of an M2. Gives those that are loose on disk."""
+    from oldbones.formats.m2 import open_m2, profile_numbers, read_m2
+
+    if not file.name.casefold().endswith(".m2"):
+        return []
+    content = file.read()
+    m2 = open_m2(content, file, finder, game.options)
+    profile_numbers(m2)
+    paths = [*m2.companions.paths, *read_m2(content, file, finder, game.without_overrides).files]
+    return [path for path in paths if path not in game.data.paths]
+
+
+def copy_files(files: dict[str, File], folder: Path, inputs: list[Path], overwrite: bool) -> list[Path]:
+    """Nothing is written if anything is amiss. A file that is already there, and the same, is left alone."""
+    contents = {target: file.read() for target, file in _targets(files, folder).items()}
+    changed = {}
+    for target, content in contents.items():
+        exists = _exists_inside(target, folder)
+        if exists and read_bytes(target) == content:
+            continue
+        if exists and not overwrite:
+            raise OldbonesError(f"{target}: exists and differs; choose another folder or use --overwrite")
+        changed[target] = content
+    write_files(changed, inputs)
+    return list(contents)
+
+
+def _targets(files: dict[str, File], folder: Path) -> dict[Path, File]:
+    """Names spell one folder in several ways. The first spelling serves for all."""
+    places: dict[str, Path] = {}
+    targets = {}
+    for name, file in files.items():
+        target, parts = folder, split_name(name)
+        for depth, part in enumerate(parts, 1):
+            target = places.setdefault(fold("/".join(parts[:depth])), target / part)
+        targets[target] = file
+    return dict(sorted(targets.items()))
+
+
+def _exists_inside(target: Path, folder: Path) -> bool:
+    try:
+        if not target.resolve().is_relative_to(folder.resolve()):
+            raise OldbonesError(f"{target}: leads outside {folder}, so nothing was written")
+        return target.exists()
+    except (OSError, ValueError) as error:
+        raise OldbonesError(f"{target}: cannot be written: {error}") from error
