@@ -77,7 +77,9 @@ def rows():
     import_file = assimp_importer()
 
     def compare(job, path, floor=None):
-        return Row(job, best(lambda: load_and_pose(path)), "Assimp, import only", best(lambda: import_file(path)), floor)
+        return Row(
+            job, best(lambda: load_and_pose(path)), "Assimp, import only", best(lambda: import_file(path)), floor
+        )
 
     for name, floor in FILES.items():
         path = CORPUS / "x" / name

@@ -8,6 +8,7 @@ from oldbones import limits
 from oldbones.arrays import Floats, Ints
 from oldbones.formats.x.document import Document, Node
 from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.kernels.faces import is_sheet
 from oldbones.formats.x.kernels.vertices import bounding_sphere
 from oldbones.formats.x.materials import Materials, Traits
 from oldbones.formats.x.matrices import IDENTITY, matrices_at
@@ -94,7 +95,8 @@ class Assembly:
 
     def _add_parts(self, shape: Shape, mesh_name: str, palette: list[int]) -> None:
         has_alpha = shape.colors is not None and bool(shape.colors[:, 3].min() < 1)
-        traits = Traits(0 in shape.uvs, shape.colors is not None, has_alpha)
+        is_lone_sheet = len(self._frames.meshes) == 1 and is_sheet(shape.positions, shape.triangles)
+        traits = Traits(0 in shape.uvs, shape.colors is not None, has_alpha, is_lone_sheet)
         first = 0
         for number, run in enumerate(shape.runs):
             material = self._materials.get(run.material, traits)

@@ -43,6 +43,11 @@ def some_of(names: Sequence[str]) -> str:
     return listed if len(names) <= _NAMES_IN_A_WARNING else f"{listed} and {len(names) - _NAMES_IN_A_WARNING} more"
 
 
+def _as_lists(table: Array) -> list[memoryview]:
+    """Its rows, as views that are as quick to index as lists and cost nothing to make."""
+    return [row.data for row in table]
+
+
 class Document:
     def __init__(self, data: bytes, origin: str, encoding: str | None, warnings: Notices) -> None:
         self.origin, self.warnings = origin, warnings
@@ -50,7 +55,7 @@ class Document:
         self.numbers = self.scan.numbers
         self._data, self._is_text = self.scan.container.data, self.scan.container.is_text
         self._encoding = "utf-8" if self._is_text else self.scan.encoding
-        self._kinds, self._starts, self._ends, _ = map(memoryview, self.scan.tokens.T)
+        self._kinds, self._starts, self._ends, _ = _as_lists(self.scan.tokens.T)
         self._children: dict[Node, dict[int, list[Node]]] = {}
         self._indices: dict[Template, dict[object, list[Node]]] = {}
         self._warned = 0
@@ -61,7 +66,7 @@ class Document:
         outcome = tree.build_tree(source, self.scan.tokens, self.table)
         texts = np.empty(len(source) + len(self.scan.tokens) + 2 * count, np.uint8)
         self._texts = texts[: tree.join_texts(source, self.scan.tokens, self.table, texts)].tobytes().split(b"\0")
-        self.templates, self.parents, self.after, *rows = map(memoryview, self.table)
+        self.templates, self.parents, self.after, *rows = _as_lists(self.table)
         self._headings, self._braces, self._data_ends, self.firsts, self.ends, self._strays = rows
         self._check(*outcome)
         if self.scan.not_finite:

@@ -7,6 +7,7 @@ from oldbones.errors import UsageError
 
 _CANDIDATES = ["utf_8", "cp932", "cp1252"]
 _STRING_OR_COMMENT = re.compile(rb'("[^"]*")|(?://|#).*')
+_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,8}(?:[\x80-\xff][@-~]?)+[A-Za-z]{0,8}")
 _ASCII = bytes(range(32, 127))
 
 
@@ -27,11 +28,11 @@ def lines_with_names(text: bytes) -> list[bytes]:
 
 
 def guess_encoding(names: Iterable[bytes]) -> str:
-    sample = b"\n".join(dict.fromkeys(name.strip() for name in names if not name.isascii()))
+    sample = b" ".join(word for name in names if not name.isascii() for word in _FOREIGN_WORD.findall(name))
     if not sample:
         return "ascii"
     from charset_normalizer import from_bytes
 
-    # Names are not prose, so no reading is ruled out for looking odd.
-    best = from_bytes(sample, cp_isolation=_CANDIDATES, threshold=10, preemptive_behaviour=False).best()
-    return best.encoding if best else _CANDIDATES[0]
+    # Names are not prose, so no reading is ruled out for looking odd. Bytes are all but never UTF-8 by chance.
+    readings = from_bytes(sample, cp_isolation=_CANDIDATES, threshold=10, preemptive_behaviour=False)
+    return min((reading.encoding for reading in readings), key=lambda name: name != "utf_8", default="utf_8")

@@ -15,7 +15,7 @@ from oldbones.notices import Kind
 UNDRAWN = (Template.PATCH_MESH, Template.PATCH_MESH9, Template.PROGRESSIVE_MESH)
 _FRAME, _MESH, _MATRIX, _REFERENCE = Template.FRAME, Template.MESH, Template.FRAME_TRANSFORM_MATRIX, Template.REFERENCE
 _MOST_PLACEMENTS = limits.Limit(limits.BONES.most + limits.BATCHES.most, "placed frames and meshes")
-_IS_SCENERY = np.isin(Template, [_FRAME, _MESH, *UNDRAWN])
+_IS_SCENERY = np.array([template in (_FRAME, _MESH, *UNDRAWN) for template in Template])
 
 
 class Frames:

@@ -122,7 +122,7 @@ class Keys:
 
     @cached_property
     def _matrix_keys(self) -> Array:
-        return (self._kinds == MATRIX).nonzero()[0]
+        return np.nonzero(self._kinds == MATRIX)[0]
 
     @cached_property
     def _matrices(self) -> Parts:

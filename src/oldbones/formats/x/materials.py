@@ -14,6 +14,7 @@ from oldbones.notices import Kind
 # MikuMikuDance writes `base.bmp*shine.sph`: a sphere map that is multiplied, or with .spa, added.
 _SPHERE_COMBINERS = {".sph": "Mod_Opaque", ".spa": "Mod_AddNA"}
 _NOT_A_COLOR_MAP = re.compile("norm|bump|spec|env|cube|refl|height|gloss|light|shadow", re.IGNORECASE)
+_PLAIN_GREY = 0.8
 _DEFAULT_NUMBERS = [1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
 
 
@@ -23,6 +24,7 @@ class Traits(NamedTuple):
     has_uvs: bool
     has_colors: bool
     has_alpha: bool
+    is_lone_sheet: bool  # the whole model is flat, and would vanish when seen from behind
 
 
 class Materials:
@@ -45,6 +47,8 @@ class Materials:
             red = green = blue = 1.0
         if traits.has_colors:  # Direct3D lights a vertex's colour in place of the material's
             red = green = blue = 1.0
+        elif not node and base is None:
+            red = green = blue = _PLAIN_GREY
         if not alpha and self._alpha_is_unused:
             alpha = 1.0
         blends = alpha < 1 or traits.has_alpha or (base is not None and self._textures.may_have_alpha(base))
@@ -53,6 +57,7 @@ class Materials:
             stages,
             Blend.ALPHA if blends else Blend.OPAQUE,
             name=self._document.name(node) if node else "",
+            two_sided=traits.is_lone_sheet,
             diffuse=(red, green, blue, alpha),
             specular=(glow[0], glow[1], glow[2]),
             emissive=(glow[3], glow[4], glow[5]),

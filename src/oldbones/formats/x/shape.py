@@ -112,7 +112,7 @@ def _read_normals(document: Document, mesh: Node, faces: Faces, attributes: Attr
 
 
 def _is_mirrored(skin: Skin | None, frames: Frames, frame_is_mirrored: bool) -> bool:
-    if not skin or (bone := skin.bones[joint := skin.joints[0, 0]]) is None:
+    if not skin or (bone := skin.bones[joint := int(skin.joints[0, 0])]) is None:
         return frame_is_mirrored
     return frames.mirrored[bone] ^ decompose(matrices_at(frames.document.numbers, [skin.offsets[joint]])).mirrors[0]
 
@@ -141,7 +141,9 @@ def _listed_materials(document: Document, listing: Node) -> list[Node | None]:
             materials.append(document.find(child, Template.MATERIAL))
             if materials[-1] is None:
                 document.warn(
-                    Kind.REPAIRED, listing, f"there is no material {some_of([document.name(child)])}; white stands in"
+                    Kind.REPAIRED,
+                    listing,
+                    f"there is no material {some_of([document.name(child)])}; a plain one stands in",
                 )
     return materials
 
@@ -155,7 +157,7 @@ def _face_materials(fields: Fields, face_count: int, material_count: int) -> Int
     choices = fields.take(min(fields.left, face_count), "faces")
     low, high = choices.min(), choices.max()
     if low < 0 or high >= material_count:
-        cause = f"a face uses material {low if low < 0 else high:.10g} of {material_count:,}; white stands in"
+        cause = f"a face uses material {low if low < 0 else high:.10g} of {material_count:,}; a plain one stands in"
         fields.document.warn(Kind.REPAIRED, fields.node, cause)
         choices = np.where((choices < 0) | (choices >= material_count), material_count, choices)
     if low == high:

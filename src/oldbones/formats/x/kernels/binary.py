@@ -17,7 +17,7 @@ def scan_binary(data: Bytes, float_size: int, state: Array, numbers: Doubles, ta
     """Returns the rows filled. `numbers` has room for one in every four bytes."""
     at, count, naming, rows = state[AT], state[NUMBERS], state[NAMING] != 0, 0
     while at + 2 <= len(data) and rows < len(table):
-        code = np.int64(data[at]) | np.int64(data[at + 1]) << 8
+        code = data[at] + 256 * data[at + 1]
         start, end = _payload(data, at + 2, code, float_size)
         kind = _kind(code, naming)
         if end > len(data) or kind == tokens.UNKNOWN:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from oldbones.arrays import Doubles, Floats, Ints
-from oldbones.formats.x.kernels.vectors import Vector, dot, facing, plus, row
+from oldbones.formats.x.kernels.vectors import Vector, dot, facing, plus, row, unit
 from oldbones.jit import inline, kernel
 
+_FLAT = 0.999  # a cosine
 MOST_CLIPPED_CORNERS = 256  # clipping ears takes cubic time at worst, so a larger polygon is a fan
 
 
@@ -119,4 +120,16 @@ def _is_ear(positions: Floats, corners: Ints, ring: Ints, tip: int, normal: Vect
         inside = min(dot(facing(a, b, p), normal), dot(facing(b, c, p), normal), dot(facing(c, a, p), normal)) >= 0
         if inside and p not in (a, b, c):
             return False
+    return True
+
+
+@kernel
+def is_sheet(positions: Floats, triangles: Ints) -> bool:
+    """Whether all the triangles face one way."""
+    total = (0.0, 0.0, 0.0)
+    for corners in triangles:
+        own = unit(facing(row(positions, corners[0]), row(positions, corners[1]), row(positions, corners[2])))
+        if dot(own, own) > 0 and dot(total, total) > 0 and dot(own, unit(total)) < _FLAT:
+            return False
+        total = plus(total, own)
     return True
