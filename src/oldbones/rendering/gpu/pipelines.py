@@ -40,6 +40,7 @@ class State(NamedTuple):
     depth_test: bool
     depth_write: bool
     depth_only: bool
+    smooth_cutout: bool
 
     @staticmethod
     def of(draw: Draw, has_fog: bool, later_influences: int) -> State:
@@ -53,15 +54,15 @@ class State(NamedTuple):
             _replaces(draw.blend),
             later_influences,
         )
-        return State(
-            variant, draw.blend, material.two_sided, material.depth_test, material.depth_write, draw.depth_only
-        )
+        flags = material.two_sided, material.depth_test, material.depth_write
+        return State(variant, draw.blend, *flags, draw.depth_only, draw.smooth_cutout)
 
 
 @cache
 def surface_pipeline(device: wgpu.GPUDevice, state: State, samples: int) -> wgpu.GPURenderPipeline:
     module = _surface_module(device, state.variant)
     groups = [frame_layout(device), mesh_layout(device), textures_layout(device, len(state.variant.coordinates))]
+    entry_point = "shade_cutout" if state.smooth_cutout and samples > 1 else "shade_fragment"
     target = {
         "format": COLOR_FORMAT,
         "blend": None if state.depth_only or _replaces(state.blend) else _blending(state.blend),
@@ -77,7 +78,7 @@ def surface_pipeline(device: wgpu.GPUDevice, state: State, samples: int) -> wgpu
             "depth_compare": "greater-equal" if state.depth_test else "always",
         },
         multisample={"count": samples},
-        fragment={"module": module, "targets": [target]},
+        fragment={"module": module, "entry_point": entry_point, "targets": [target]},
     )
 
 

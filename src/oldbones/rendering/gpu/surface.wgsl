@@ -53,11 +53,19 @@ struct Fragment {
     @location(2) uvs_cd: vec4f,
 }
 
+struct Cutout {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) samples: u32,
+}
+
 struct Skinned {
     position: vec3f,
     normal: vec3f,
 }
 
+// The standard pattern of four samples, from the pixel's centre.
+const SAMPLES_X = vec4f(-1, 3, -3, 1) / 8;
+const SAMPLES_Y = vec4f(-3, -1, 1, 3) / 8;
 const UV0 = 0;
 const UV1 = 1;
 const TINY = 1e-20;
@@ -87,11 +95,28 @@ fn shade_vertex(vertex: Vertex) -> Fragment {
 
 @fragment
 fn shade_fragment(fragment: Fragment) -> @location(0) vec4f {
-    // A pixel's centre may lie outside its triangle, where the colour overshoots.
-    let color = saturate(combine(saturate(fragment.color), fragment.uvs_ab, fragment.uvs_cd));
+    let color = combined(fragment);
     if ALPHA_TESTED && color.a < draw.alpha_cutoff {
         discard;
     }
+    return finished(fragment, color);
+}
+
+// The alpha test is made at each sample, along alpha's slope, which antialiases a cut-out's edge.
+@fragment
+fn shade_cutout(fragment: Fragment) -> Cutout {
+    let color = combined(fragment);
+    let alphas = color.a + dpdxFine(color.a) * SAMPLES_X + dpdyFine(color.a) * SAMPLES_Y;
+    let kept = vec4u(alphas >= vec4f(draw.alpha_cutoff));
+    return Cutout(finished(fragment, color), dot(kept, vec4u(1, 2, 4, 8)));
+}
+
+fn combined(fragment: Fragment) -> vec4f {
+    // A pixel's centre may lie outside its triangle, where the colour overshoots.
+    return saturate(combine(saturate(fragment.color), fragment.uvs_ab, fragment.uvs_cd));
+}
+
+fn finished(fragment: Fragment, color: vec4f) -> vec4f {
     var rgb = color.rgb;
     if FOGGED {
         rgb = mix(draw.fog_color, rgb, saturate((draw.fog_end - 1 / fragment.clip.w) * draw.fog_rate));
