@@ -9,6 +9,7 @@ import oldbones
 from oldbones.files.finder import Finder
 from oldbones.files.folder import file_at
 from oldbones.formats.m2 import open_m2
+from oldbones.formats.reading import read_model
 from oldbones.model import Channel
 
 
@@ -72,5 +73,7 @@ def test_every_track_decodes_and_has_a_unique_clip_name(path):
     ],
 )
 def test_textures_are_found_without_help(model, skins):
-    paths = [texture.source.path for texture in oldbones.load(corpus_file(model)).textures]
+    path = corpus_file(model)
+    textures = read_model(file_at(path), Finder.on_disk(path)).textures  # `load` would use the tables above it
+    paths = [texture.source.path for texture in textures]
     assert sorted(path.name for path in paths if path and path.name in skins) == skins

@@ -16,7 +16,7 @@ _DEFAULT_OPTIONS = ModelOptions()
 _WIDEST_PADDING = 80
 
 
-def info(model: Path, /, *, json: bool = False, options: ModelOptions = _DEFAULT_OPTIONS) -> None:
+def info(model: Path | None = None, /, *, json: bool = False, options: ModelOptions = _DEFAULT_OPTIONS) -> None:
     """Show what a model holds, and the shader of each batch.
 
     Parameters
@@ -54,8 +54,16 @@ def _summary(facts: Facts) -> Iterator[list[str]]:
     if bounds := facts["bounds"]:
         yield ["size", " x ".join(f"{high - low:.4g}" for low, high in zip(*bounds.values(), strict=True))]
     for name, value in facts["details"].items():
-        if value and not isinstance(value, list | dict):
-            yield [name.replace("_", " "), hex(value) if name == "flags" else "yes" if value is True else str(value)]
+        if value and name != "section_bones":
+            yield [name.replace("_", " "), hex(value) if name == "flags" else _in_words(value)]
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_in_words(entry)}" for key, entry in value.items() if entry not in (None, [], {}))
+    if isinstance(value, list):
+        return ("; " if value and isinstance(value[0], dict) else " ").join(map(_in_words, value))
+    return "yes" if value is True else str(value)
 
 
 def _animation(clip: Facts) -> Facts:

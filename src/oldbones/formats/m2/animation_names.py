@@ -26,7 +26,7 @@ _GROUND = """
     CustomSpell05 CustomSpell06 CustomSpell07 CustomSpell08 CustomSpell09 CustomSpell10 StealthRun Emerge Cower Grab
     GrabClosed GrabThrown
 """
-_LATER = """
+_WRATH = """
     ToFly ToHover ToGround FlyToFly FlyToHover FlyToGround Settle FlySettle DeathStart DeathLoop DeathEnd
     FlyDeathStart FlyDeathLoop FlyDeathEnd DeathEndHold FlyDeathEndHold Strangulate FlyStrangulate ReadyJoust
     LoadJoust HoldJoust FlyReadyJoust FlyLoadJoust FlyHoldJoust AttackJoust FlyAttackJoust ReclinedMount
@@ -34,9 +34,41 @@ _LATER = """
     FlyVehicleGrab FlyVehicleThrow ToAlteredPostSwap FromAlteredPostSwap FlyToAlteredPostSwap FlyFromAlteredPostSwap
     ReclinedMountPassenger FlyReclinedMountPassenger Carry2H Carried2H FlyCarry2H FlyCarried2H
 """
+_LATER = """
+    EmoteSniff AttackFist1H AttackFist1HOff ParryFist1H ReadyFist1H SpecialFist1H EmoteReadStart EmoteReadLoop
+    EmoteReadEnd SwimRun SwimWalk SwimWalkBackwards SwimSprint MountSwimIdle MountSwimBackwards MountSwimLeft
+    MountSwimRight MountSwimRun MountSwimSprint MountSwimWalk MountSwimWalkBackwards MountFlightIdle
+    MountFlightBackwards MountFlightLeft MountFlightRight MountFlightRun MountFlightSprint MountFlightWalk
+    MountFlightWalkBackwards MountFlightStart MountSwimStart MountSwimLand MountSwimLandRun MountFlightLand
+    MountFlightLandRun ReadyBlowDart LoadBlowDart HoldBlowDart AttackBlowDart CarriageMount CarriagePassengerMount
+    CarriageMountAttack BarTendStand BarServerWalk BarServerRun BarServerShuffleLeft BarServerShuffleRight
+    BarTendEmoteTalk BarTendEmotePoint BarServerStand BarSweepWalk BarSweepRun BarSweepShuffleLeft
+    BarSweepShuffleRight BarSweepEmoteTalk BarPatronSitEmotePoint MountSelfIdle MountSelfWalk MountSelfRun
+    MountSelfSprint MountSelfRunLeft MountSelfRunRight MountSelfShuffleLeft MountSelfShuffleRight
+    MountSelfWalkBackwards MountSelfSpecial MountSelfJump MountSelfJumpStart MountSelfJumpEnd MountSelfJumpLandRun
+    MountSelfStart MountSelfFall Stormstrike ReadyJoustNoSheathe Slam DeathStrike SwimAttackUnarmed SpinningKick
+    RoundHouseKick RollStart Roll RollEnd PalmStrike MonkOffenseAttackUnarmed MonkOffenseAttackUnarmedOff
+    MonkOffenseParryUnarmed MonkOffenseReadyUnarmed MonkOffenseSpecialUnarmed MonkDefenseAttackUnarmed
+    MonkDefenseAttackUnarmedOff MonkDefenseParryUnarmed MonkDefenseReadyUnarmed MonkDefenseSpecialUnarmed
+    MonkHealAttackUnarmed MonkHealAttackUnarmedOff MonkHealParryUnarmed MonkHealReadyUnarmed MonkHealSpecialUnarmed
+    FlyingKick FlyingKickStart FlyingKickEnd CraneStart CraneLoop CraneEnd Despawned ThousandFists
+    MonkHealReadySpellDirected MonkHealReadySpellOmni MonkHealSpellCastDirected MonkHealSpellCastOmni
+    MonkHealChannelCastDirected MonkHealChannelCastOmni Torpedo Meditate BreathOfFire RisingSunKick GroundKick
+    KickBack PetBattleStand PetBattleDeath PetBattleRun PetBattleWound PetBattleAttack PetBattleReadySpell
+    PetBattleSpellCast PetBattleCustom0 PetBattleCustom1 PetBattleCustom2 PetBattleCustom3 PetBattleVictory
+    PetBattleLoss PetBattleStun PetBattleDead PetBattleFreeze MonkOffenseAttackWeapon BarTendEmoteWave
+    BarServerEmoteTalk BarServerEmoteWave BarServerPourDrinks BarServerPickup BarServerPutDown BarSweepStand
+    BarPatronSit BarPatronSitEmoteTalk BarPatronStand BarPatronStandEmoteTalk BarPatronStandEmotePoint CarrionSwarm
+    WheelLoop StandCharacterCreate MountChopper FacePose
+"""
 
-# Ids 229 to 457 are the flying forms of 0 to 228.
-ANIMATION_NAMES = (*_GROUND.split(), *(f"Fly{name}" for name in _GROUND.split()), *_LATER.split())
+# Ids 229 to 457 are the flying forms of 0 to 228. From 506, each name is followed by its flying form.
+ANIMATION_NAMES = (
+    *_GROUND.split(),
+    *(f"Fly{name}" for name in _GROUND.split()),
+    *_WRATH.split(),
+    *(form + name for name in _LATER.split() for form in ("", "Fly")),
+)
 
 
 def animation_name(animation_id: int) -> str:

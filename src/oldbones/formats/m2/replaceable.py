@@ -22,6 +22,8 @@ _EFFECT = re.compile(
 )
 _ACCESSORY = re.compile(r"saddle|armou?r|harness|hair|mane|wing|eye|weapon|gear|banner")
 _ITEM_AFFIXES = re.compile(r"^[lr](?=shoulder)|_[a-z]{2}_?[mf]$|_[lr]$")
+_FEW_SKINS = 24  # more strangers than this beside a creature are a dump of textures, not its skins
+_MOST_SKINS = 256
 _RELATED_LETTERS = 4  # names that start alike for this long are taken to be of one family
 
 
@@ -107,11 +109,10 @@ def _runs_on(candidate: _Candidate, own: str) -> bool:
 def _creature_candidates(own: str, rivals: set[str], candidates: list[_Candidate]) -> list[_Candidate]:
     related = [found for found in candidates if found.shared >= min(_RELATED_LETTERS, len(own))]
     unclaimed = [found for found in related if not _belongs_to_rival(found, rivals)]
+    at_home = not rivals and len(candidates) <= _FEW_SKINS
     # Models of one family often share their skins, so a rival's are better than none.
-    loose = [
-        found for found in candidates if not rivals or ("skin" in found.key and not _belongs_to_rival(found, rivals))
-    ]
-    return unclaimed or related or loose
+    loose = [found for found in candidates if at_home or ("skin" in found.key and not _belongs_to_rival(found, rivals))]
+    return (unclaimed or related or loose)[:_MOST_SKINS]
 
 
 def _creature_sets(slots: list[int], candidates: list[_Candidate]) -> list[dict[int, str]]:
@@ -121,7 +122,7 @@ def _creature_sets(slots: list[int], candidates: list[_Candidate]) -> list[dict[
     place = CREATURE_SKINS.index(slots[0]) + 1
     leads = [found for found in bodies if _split_number(found)[0] == place]
     leads = leads or [found for found in bodies if not _split_number(found)[0]] or bodies
-    others = [found for found in candidates if found not in set(leads)]
+    others = [found for found in candidates if found not in leads]
     return [{slots[0]: lead.name, **dict(_partners(lead, slots[1:], others))} for lead in leads]
 
 

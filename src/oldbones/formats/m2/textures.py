@@ -24,7 +24,7 @@ class _Entry(NamedTuple):
     file_id: int
 
 
-class _GuessedImage(ImageFile):
+class GuessedImage(ImageFile):
     """Says which file was chosen, once it is used."""
 
     def __init__(self, locate: Callable[[], File | None], absence: str, warnings: Notices, role: str) -> None:
@@ -70,7 +70,7 @@ class TextureReader:
         if entry.slot:
             role = f"replaceable texture {slot_label(entry.slot)}"
             absence = f"nothing in {finder.home.origin} fits {role} of {companions.stem}; --texture names an image"
-            return _GuessedImage(lambda: self._guess.get(entry.slot), absence, m2.warnings, role)
+            return GuessedImage(lambda: self._guess.get(entry.slot), absence, m2.warnings, role)
         if entry.file_id:
             names = companions.sought_by_id(entry.file_id, ".blp")
             absence = f"texture {entry.file_id} was not found {finder.sought(entry.name)}, {names}"
