@@ -38,20 +38,20 @@ class _Keys(NamedTuple):
 
 
 class Bank:
-    """One channel of every clip. Arrays over tracks are (clips, tracks)."""
+    """One channel of every clip. `tracks` holds one clip's after another. Arrays over them are (clips, tracks)."""
 
     def __init__(self, tracks: Sequence[Tracks], durations: Doubles, origin: str) -> None:
         self._tracks, self._durations, self._origin = tracks, durations, origin
-        self.counts = np.diff([clip.starts for clip in tracks]).astype(np.intp)
+        self.counts = self._by_clip([bank.key_counts for bank in tracks]).astype(np.intp)
         self._firsts = _starts(self.counts.ravel())[:-1].reshape(self.counts.shape)
-        self._times = np.concatenate([*(clip.times for clip in tracks), np.zeros(self.counts.size)])
+        self._times = np.concatenate([*(bank.times for bank in tracks), np.zeros(self.counts.size)])
         # A track with no keys gets its default as one, from the end of the values.
-        self._values = np.concatenate([*(clip.values for clip in tracks), *(clip.defaults for clip in tracks)])
+        self._values = np.concatenate([*(bank.values for bank in tracks), *(bank.defaults for bank in tracks)])
         defaults = np.arange(len(self._values) - self.counts.size, len(self._values)).reshape(self.counts.shape)
         self.moves = self._moving()
         self._firsts = np.where(self.counts > 0, self._firsts, defaults)
-        self._kinds = np.array([clip.interpolations for clip in tracks])
-        self.periods = np.where(self.moves, [clip.periods for clip in tracks], -1.0)
+        self._kinds = self._by_clip([bank.interpolations for bank in tracks])
+        self.periods = np.where(self.moves, self._by_clip([bank.periods for bank in tracks]), -1.0)
 
     def hold(self, tracks: Bools, values: Floats) -> None:
         """Give these tracks, which have no keys, other defaults. `values` is (tracks, C)."""
@@ -80,13 +80,16 @@ class Bank:
         stepped = (kinds == Interpolation.STEP) & (counts > 1)
         return Curves(starts, keys.times.astype(np.float32), _normalized(values), stepped)
 
+    def _by_clip(self, arrays: list[Array]) -> Array:
+        return np.concatenate(arrays).reshape(len(self._durations), -1)
+
     def _moving(self) -> Bools:
         width = self._values.shape[1]
         flat = self._values.ravel()
         changes = np.append(flat[width:] != flat[:-width], [False] * (width + 1))
         spans = np.stack([self._firsts, self._firsts + np.maximum(self.counts - 1, 0)], axis=-1).ravel() * width
         changing = np.logical_or.reduceat(changes, spans)[::2].reshape(self.counts.shape)
-        has_tangents = np.array([[clip.tangents is not None] for clip in self._tracks])
+        has_tangents = self._by_clip([np.full(len(bank), bank.tangents is not None) for bank in self._tracks])
         moving: Bools = (changing | has_tangents) & (self.counts > 1)
         return moving
 
@@ -141,10 +144,10 @@ class Bank:
         return values
 
     def _tangents(self, keys: Array) -> Floats | None:
-        if all(clip.tangents is None for clip in self._tracks):
+        if all(bank.tangents is None for bank in self._tracks):
             return None
         none = np.zeros((1, 2, 1), np.float32)
-        every = [clip.values[:, None] * none if clip.tangents is None else clip.tangents for clip in self._tracks]
+        every = [bank.values[:, None] * none if bank.tangents is None else bank.tangents for bank in self._tracks]
         chosen: Floats = np.concatenate(every)[keys]
         return chosen
 

@@ -10,6 +10,7 @@ from oldbones.errors import OldbonesError
 from oldbones.export.gltf.curves import FRAMES_A_SECOND, Bank, Curves, runs
 from oldbones.export.gltf.matrices import finite
 from oldbones.model import Animation, Channel, Interpolation, Tracks
+from oldbones.model.series import decode_runs
 
 _LONGEST_CLIP = 1e7  # seconds: beyond this, float32 cannot tell one from the next
 _NEUTRAL = {
@@ -40,9 +41,9 @@ class Reel:
     def bank(self, channel: Channel) -> Bank | None:
         """None if no clip has the channel."""
         if channel not in self._banks:
-            tracks = [clip.tracks(channel) for clip in self.clips]
-            count = max((len(bank) for bank in tracks if bank), default=0)
-            whole = [bank or _no_keys(count, _NEUTRAL[channel]) for bank in tracks] if count else []
+            decoded = list(decode_runs(self.clips, channel))
+            count = max((len(bank) // clips for clips, bank in decoded if bank), default=0)
+            whole = [bank or _no_keys(count * clips, _NEUTRAL[channel]) for clips, bank in decoded] if count else []
             self._banks[channel] = Bank(whole, self.durations, self.origin) if whole else None
         return self._banks[channel]
 
@@ -65,18 +66,14 @@ class Reel:
         )
 
     def knots(self, banks: Iterable[Tracks | None], dense: bool) -> Doubles:
-        """The times at which to sample what these tracks drive: their keys, and if `dense`, every frame."""
+        """The times at which to sample what these tracks drive: their keys, and if `dense`, frames between."""
         moments = [self._openings, self._openings + self.durations.astype(np.float32)]
         for tracks in filter(None, banks):
             steps = tracks.times[(tracks.interpolations == Interpolation.STEP).repeat(tracks.key_counts)]
             clips, seconds = self._in_clips(steps)
             moments += [tracks.times, self._openings[clips] + np.nextafter(seconds, np.float32(0))]
-        if dense:
-            frames = np.ceil(self.durations * FRAMES_A_SECOND).astype(np.intp)
-            limits.KEYS.check(frames.sum(), f"{self.origin}: baked motion")
-            seconds = (runs(np.zeros_like(frames), frames) / FRAMES_A_SECOND).astype(np.float32)
-            moments.append(self._openings.repeat(frames) + seconds)
-        return np.unique(np.concatenate(moments))
+        knots = np.unique(np.concatenate(moments))
+        return self._with_frames(knots) if dense else knots
 
     def curves(self, knots: Doubles, values: Array) -> Curves:
         """A curve for each clip, from (knots, C) values. Keys in the midst of a still stretch are left out."""
@@ -86,6 +83,14 @@ class Reel:
         keep = ~(np.append(is_same, False) & np.append(False, is_same))
         starts = clips[keep].searchsorted(np.arange(len(self.clips) + 1))
         return Curves(starts, seconds[keep], values[keep], np.zeros(len(self.clips), bool))
+
+    def _with_frames(self, knots: Doubles) -> Doubles:
+        clips, seconds = self._in_clips(knots)
+        gaps = np.diff(seconds, append=np.float32(0)).clip(min=0)
+        pieces = np.maximum(np.rint(gaps * FRAMES_A_SECOND), 1).astype(np.intp)
+        limits.KEYS.check(pieces.sum(), f"{self.origin}: baked motion")
+        seconds = seconds.repeat(pieces) + runs(np.zeros_like(pieces), pieces) * (gaps / pieces).repeat(pieces)
+        return np.unique(self._openings[clips].repeat(pieces) + seconds.astype(np.float32))
 
     def _in_clips(self, times: Doubles) -> tuple[Array, Floats]:
         clips = self._openings.searchsorted(times, side="right") - 1
