@@ -29,8 +29,8 @@ def facings(model):
 
 
 def weights(bone, by_vertex, offset):
-    vertices = ",".join(map(str, by_vertex))
-    return f'SkinWeights {{ "{bone}"; {len(by_vertex)}; {vertices}; {numbers(by_vertex.values())}; {numbers(offset.flat)};; }}'
+    vertices, shares = ",".join(map(str, by_vertex)), numbers(by_vertex.values())
+    return f'SkinWeights {{ "{bone}"; {len(by_vertex)}; {vertices}; {shares}; {numbers(offset.flat)};; }}'
 
 
 def dwords(*floats):

@@ -51,6 +51,8 @@ SAME = {
         b"AnimationSet", b"} AnimationSet"
     ),
     "reference by GUID": TEXT.replace(b"Sleeve {", b"Sleeve { <AB-01>").replace(b"{ Sleeve }", b"{ < ab-01 > }"),
+    "notes with no comment mark": TEXT.replace(b"Frame ", b"the next part\nFrame "),
+    "files joined with their headers": TEXT.replace(b"AnimationSet", HEADER.encode() + b"AnimationSet"),
     "empty SkinWeights": TEXT.replace(b"  XSkin", b'SkinWeights { "Gone"; 0; ; ; ' + b"0.0," * 16 + b"} XSkin"),
 }
 

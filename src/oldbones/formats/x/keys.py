@@ -122,7 +122,8 @@ class Keys:
 
     @cached_property
     def _matrix_keys(self) -> Array:
-        return np.nonzero(self._kinds == MATRIX)[0]
+        keys: Array = (self._kinds == MATRIX).nonzero()[0]
+        return keys
 
     @cached_property
     def _matrices(self) -> Parts:

@@ -34,6 +34,7 @@ class Template(IntEnum):
     PATCH_MESH9 = auto()
     PROGRESSIVE_MESH = auto()
     SKIN_WEIGHTS = auto()
+    TEMPLATE = auto()  # a definition, which is never needed
     TEXTURE_FILENAME = auto()
 
 
@@ -49,6 +50,8 @@ _SPELLINGS = [template.name.replace("_", "").lower().encode() for template in Te
 _LENGTHS = np.array([len(spelling) for spelling in _SPELLINGS])
 _LETTERS = np.array([list(spelling.ljust(_LENGTHS.max())) for spelling in _SPELLINGS], np.uint8)
 _UNKNOWN, _REFERENCE = int(Template.UNKNOWN), int(Template.REFERENCE)
+_DEFINITION = int(Template.TEMPLATE)
+_LINE_ENDS = tuple(b"\r\n")
 _LOWER_CASE = _SPACE = 0x20
 BETWEEN_STRINGS = ord("\n")
 
@@ -66,17 +69,19 @@ def build_tree(data: Bytes, table: Array, nodes: Array) -> tuple[int, int, int, 
         kind, numbers = table[token, 0], table[token, 3]
         if kind == tokens.WORD and words < 0:
             words = token
+        elif kind == tokens.WORD and _starts_afresh(data, table, words, token):
+            _note_stray(nodes, node, words)
+            words = token
         elif kind == tokens.OPEN:
             heading = token if words < 0 else words
-            template = _REFERENCE if words < 0 else _template(data[table[words, 1] : table[words, 2]])
+            template = _REFERENCE if words < 0 else _template(data, table, words)
             _end_data(nodes, node, heading, numbers)
             _open(nodes, count, template, node, heading, token, numbers)
             node, count, depth, words = count, count + 1, depth + 1, -1
             if depth > greatest:
                 greatest, deepest = depth, node
         elif kind in (tokens.SEPARATOR, tokens.CLOSE):
-            if nodes[STRAY, node] < 0:
-                nodes[STRAY, node] = words
+            _note_stray(nodes, node, words)
             words = -1
             if kind == tokens.CLOSE and node:
                 _end_data(nodes, node, token, numbers)
@@ -101,7 +106,25 @@ def _end_data(nodes: Array, node: int, token: int, numbers: int) -> None:
 
 
 @inline
-def _template(word: Bytes) -> int:
+def _note_stray(nodes: Array, node: int, token: int) -> None:
+    if nodes[STRAY, node] < 0:
+        nodes[STRAY, node] = token
+
+
+@inline
+def _starts_afresh(data: Bytes, table: Array, first: int, token: int) -> bool:
+    """Whether a known template opens a line after words that mean nothing, which would otherwise swallow it."""
+    for byte in data[table[token - 1, 2] : table[token, 1]]:
+        if byte in _LINE_ENDS:
+            return _template(data, table, first) == _UNKNOWN != _template(data, table, token)
+    return False
+
+
+@inline
+def _template(data: Bytes, table: Array, token: int) -> int:
+    word = data[table[token, 1] : table[token, 2]]
+    if not len(word):
+        return _DEFINITION
     for template in range(_REFERENCE + 1, len(_LENGTHS)):
         if _LENGTHS[template] == len(word):
             same = True
