@@ -33,7 +33,7 @@ class Block:
     def short_table(self, name: str) -> Array:
         """The same, for records that have 16-bit indices and that each become a Python object."""
         table = self.table(name)
-        limits.Limit(limits.BATCHES.most, name).check(len(table), self.binary.origin)
+        limits.TABLE_ROWS.check(len(table), f"{self.binary.origin}: {name}")
         return table
 
 
@@ -56,5 +56,5 @@ def chunk_table(chunks: dict[bytes, Binary], tag: bytes, layout: Layout) -> list
     if tag not in chunks:
         return []
     count = len(chunks[tag]) // layout.itemsize
-    limits.Limit(limits.BATCHES.most, f"entries in {tag.decode()}").check(count, chunks[tag].origin)
+    limits.TABLE_ROWS.check(count, f"{chunks[tag].origin}: {tag.decode()}")
     return list(chunks[tag].array(tag.decode(), layout, 0, count).tolist())

@@ -18,6 +18,7 @@ from oldbones.formats.m2.tracks import Timeline
 from oldbones.formats.m2.values import decode_tracks
 from oldbones.model import Animation, Channel, Tracks
 from oldbones.model.guarantees import BrokenGuarantee
+from oldbones.model.series import InSeries
 from oldbones.notices import Kind
 
 _MOVED_BY_TRACKS = 0x280  # a bone with neither flag ignores its tracks
@@ -51,7 +52,7 @@ class Clips:
         return tuple(self._animation(name, *played) for name, played in zip(names, self._played, strict=True))
 
     def rest(self) -> Animation:
-        return Animation("rest", 0.0, partial(self._decode, self.timeline, None))
+        return Animation("rest", 0.0, partial(self._decode, self.timeline, []))
 
     def _animation(self, name: str, timeline: Timeline, sequence: Sequence) -> Animation:
         owner = timeline.sequences[sequence.owner]
@@ -64,24 +65,31 @@ class Clips:
             "alias_of": None if owner is sequence else owner.number,
             "file": owner.file_name,
         }
+        is_plain = timeline is self.timeline and timeline.plain(sequence)
         return Animation(
             name,
             sequence.duration,
-            partial(self._decode, timeline, sequence),
+            InSeries(self._decode_plain, sequence.number)
+            if is_plain
+            else partial(self._decode, timeline, [sequence.number]),
             sequence.loops,
             sequence.blend_time / 1000,
             None if owner.file else owner.file_name,
             details,
         )
 
-    def _decode(self, timeline: Timeline, sequence: Sequence | None, channel: Channel) -> Tracks | None:
+    def _decode_plain(self, sequences: list[int], channel: Channel) -> Tracks | None:
+        return self._decode(self.timeline, sequences, channel)
+
+    def _decode(self, timeline: Timeline, sequences: list[int], channel: Channel) -> Tracks | None:
+        """No sequence at all stands for the rest shape."""
         try:
-            if sequence is None:
-                return None if channel in _BONE_FIELDS else self._material_tracks(0, channel)
-            has_keys = self._check_file(timeline, timeline.sequences[sequence.owner])
+            if not sequences:
+                return None if channel in _BONE_FIELDS else self._material_tracks([0], channel)
+            has_keys = self._check_file(timeline, timeline.sequences[timeline.sequences[sequences[0]].owner])
             if channel in _BONE_FIELDS:
-                return self._bone_tracks(timeline, sequence.number, channel)
-            return self._material_tracks(sequence.number if has_keys and timeline is self.timeline else 0, channel)
+                return self._bone_tracks(timeline, sequences, channel)
+            return self._material_tracks(sequences if has_keys and timeline is self.timeline else [0], channel)
         except BrokenGuarantee as error:
             raise OldbonesError(f"{self._m2.origin}: {channel.name.lower()} tracks: {error}") from error
 
@@ -95,7 +103,7 @@ class Clips:
         self._m2.warnings.add(Kind.MISSING, f"animation {owner.file_name} was not found {places}, {outcome}")
         return False
 
-    def _bone_tracks(self, timeline: Timeline, sequence: int, channel: Channel) -> Tracks | None:
+    def _bone_tracks(self, timeline: Timeline, sequences: list[int], channel: Channel) -> Tracks | None:
         if timeline not in self._bone_records:
             self._bone_records[timeline] = self._read_bone_records(timeline)
         block, records = self._bone_records[timeline]
@@ -105,7 +113,7 @@ class Clips:
         if kind is values.PACKED_ROTATION and self._m2.version < PACKED_ROTATIONS:
             kind = values.FLOAT_ROTATION
         offsets = self._bone_offsets if channel is Channel.TRANSLATION else None
-        return decode_tracks(timeline, field, block, records[row], kind, sequence, offsets=offsets)
+        return decode_tracks(timeline, field, block, records[row], kind, sequences, offsets=offsets)
 
     def _read_bone_records(self, timeline: Timeline) -> tuple[Block, Array | None]:
         """(3, B) tracks, blank for the bones that ignore theirs. None if no bone ever moves, as in most items."""
@@ -123,7 +131,7 @@ class Clips:
         tracks["loop"][tracks["times"]["count"] == 0] = NONE
         return block, tracks
 
-    def _material_tracks(self, sequence: int, channel: Channel) -> Tracks | None:
+    def _material_tracks(self, sequences: list[int], channel: Channel) -> Tracks | None:
         if channel is Channel.TINT:
             field, tracks, kind = "colors", self._colors["tint"], values.COLOR
         elif channel is Channel.OPACITY:
@@ -133,8 +141,8 @@ class Clips:
             field, tracks = f"texture {part}", self._transforms[part]
         if not len(tracks):
             return None
-        defaults = self._tint_defaults(tracks, sequence) if channel is Channel.TINT else None
-        return decode_tracks(self.timeline, field, self._m2.body, tracks, kind, sequence, defaults=defaults)
+        defaults = self._tint_defaults(tracks, sequences[0]) if channel is Channel.TINT else None
+        return decode_tracks(self.timeline, field, self._m2.body, tracks, kind, sequences, defaults=defaults)
 
     @cached_property
     def _opacities(self) -> Array:

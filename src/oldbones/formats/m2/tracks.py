@@ -15,7 +15,6 @@ from oldbones.formats.m2.sequences import Sequence, read_sequences
 from oldbones.notices import Kind
 
 _ANIMATION_CHUNKS = (b"AFM2", b"AFSA", b"AFSB")
-_ALL_KEYS = limits.Limit(4 * limits.KEYS.most, "keys in all animations")
 _PAIR = np.dtype((U32, 2))
 
 type Stores = list[tuple[Binary, Bools | None]]  # the bytes that hold keys, each with the tracks that it serves
@@ -49,20 +48,26 @@ class Timeline:
         self._key_counts: dict[tuple[str, int], int] = {}
         self._total_keys = 0
 
-    def keys(self, field: str, block: Block, tracks: Array, value: Layout, sequence: int) -> Keys:
-        """The keys of `tracks`, which are records of `block`, during the sequence with this index.
+    def keys(self, field: str, block: Block, tracks: Array, value: Layout, sequences: list[int]) -> Keys:
+        """The keys of `tracks`, which are records of `block`, during the sequences with these indices.
 
+        `tracks` is repeated for each sequence. There may be several only if all are `plain`.
         A track has no keys where they would come from a missing .anim.
         """
-        owner = self.owner(sequence)
+        owner = self.owner(sequences[0])
         is_global = tracks["loop"] != NONE
-        runs, stores = self._locate(field, block, tracks, value, owner.number if owner else 0, is_global)
+        if len(sequences) > 1:
+            owners = np.repeat([self.sequences[number].owner for number in sequences], len(tracks) // len(sequences))
+            runs = _nested_runs(field, block.binary, tracks, _inner_arrays(tracks, owners, is_global))
+            stores: Stores = [(block.binary, None)]
+        else:
+            runs, stores = self._locate(field, block, tracks, value, owner.number if owner else 0, is_global)
         starts = np.zeros(len(tracks) + 1, np.int64)
         runs.counts.cumsum(out=starts[1:])
         periods = self._periods(field, block, tracks, is_global)
         if not starts[-1]:
             return Keys(starts, np.empty(0), np.empty(0, value), periods)
-        self._reserve(field, sequence, int(starts[-1]))
+        self._reserve(field, sequences[0], int(starts[-1]))
         places = np.arange(starts[-1]) - starts[:-1].repeat(runs.counts)  # of each key in its own track
         stamps = _gather_runs(f"{field} times", stores, U32, runs.time_offsets, runs.counts, places).astype(np.int64)
         values = _gather_runs(f"{field} values", stores, value, runs.value_offsets, runs.counts, places)
@@ -84,15 +89,20 @@ class Timeline:
         """Any number of tracks and sequences can point at the same bytes, so the file's size bounds nothing."""
         limits.KEYS.check(count, f"{self.m2.origin}: {field}")
         total = self._total_keys + count - self._key_counts.get((field, sequence), 0)
-        _ALL_KEYS.check(total, f"{self.m2.origin}: {field}")
+        limits.ALL_KEYS.check(total, f"{self.m2.origin}: {field}")
         self._total_keys, self._key_counts[field, sequence] = total, count
+
+    def plain(self, sequence: Sequence) -> bool:
+        """Whether it has arrays of its own, in the model's file, and some length."""
+        owner, first = self.sequences[sequence.owner], self.sequences[self.sequences[0].owner]
+        return self.m2.version >= SEPARATE_FILES and owner.duration > 0 and not (owner.file_name or first.file_name)
 
     def _locate(
         self, field: str, block: Block, tracks: Array, value: Layout, sequence: int, is_global: Bools
     ) -> tuple[_Runs, Stores]:
         if self.m2.version < SEPARATE_FILES:
             return _ranged_runs(field, block.binary, tracks, value, sequence, is_global), [(block.binary, None)]
-        inner = (~is_global & (tracks["times"]["count"] > sequence)) * sequence
+        inner = _inner_arrays(tracks, sequence, is_global)
         runs = _nested_runs(field, block.binary, tracks, inner)
         if any(owner and owner.file_name for owner in (self.owner(0), self.owner(sequence))):
             return runs, self._stores(block, runs, inner, is_global)
@@ -143,6 +153,10 @@ def _never_falling(stamps: Array, counts: Array) -> Array:
     """Lifting each track above the one before lets one pass mend them all."""
     lifts = (np.arange(len(counts)) << 34).repeat(counts)
     return np.asarray(np.maximum.accumulate(stamps + lifts) - lifts)
+
+
+def _inner_arrays(tracks: Array, sequence: int | Array, is_global: Bools) -> Array:
+    return np.asarray((~is_global & (tracks["times"]["count"] > sequence)) * sequence)
 
 
 def _nested_runs(field: str, binary: Binary, tracks: Array, inner: Array) -> _Runs:

@@ -60,13 +60,18 @@ def decode_tracks(
     block: Block,
     tracks: Array,
     kind: ValueKind,
-    sequence: int,
+    sequences: list[int],
     *,
     defaults: Floats | None = None,
     offsets: Floats | None = None,
 ) -> Tracks:
-    """A bank of tracks during one sequence. `offsets`, (N, C), is added to each track's values and default."""
-    keys = timeline.keys(field, block, tracks, kind.layout, sequence)
+    """A bank of tracks for each sequence in turn. `offsets`, (N, C), is added to each track's values and default."""
+    if len(sequences) > 1:
+        tracks = np.frombuffer(tracks.tobytes() * len(sequences), tracks.dtype)
+        defaults, offsets = (
+            None if rows is None else np.tile(rows, (len(sequences), 1)) for rows in (defaults, offsets)
+        )
+    keys = timeline.keys(field, block, tracks, kind.layout, sequences)
     if keys.values.dtype.kind == "f" and not np.isfinite(keys.values).all():
         timeline.m2.warn(Kind.REPAIRED, field, "some keys are not numbers, and were given the default value")
         keys.values[~np.isfinite(keys.values).all(axis=1)] = kind.default
@@ -80,5 +85,5 @@ def decode_tracks(
             values, defaults = values + offsets.repeat(counts, axis=0), defaults + offsets
     decoded = Tracks(keys.starts, keys.times, values, interpolations, keys.periods, defaults)
     if timeline.m2.version < SEPARATE_FILES and timeline.sequences:
-        return within(decoded, timeline.sequences[sequence].duration)
+        return within(decoded, timeline.sequences[sequences[0]].duration)
     return decoded
