@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from oldbones.arrays import Array
+from oldbones.arrays import Array, Floats
 
 
 def to_linear(srgb: Array) -> Array:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).clip(0, 1)
+
+
+def to_linear_rgba(colors: Array) -> Floats:
+    """(N, 4), from 0 to 1. Alpha is linear already."""
+    linear: Floats = colors.clip(0, 1).astype(np.float32, order="C")
+    linear[:, :3] = to_linear(linear[:, :3])
+    return linear

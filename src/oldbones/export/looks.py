@@ -11,7 +11,7 @@ import numpy as np
 from oldbones.animate.appearance import INVISIBLE, UNFADED, Appearance
 from oldbones.animate.sampling import Times
 from oldbones.arrays import Array, Floats
-from oldbones.export.layering import Fit, line_up
+from oldbones.export.layering import Fit, Lineup, line_up
 from oldbones.export.painting import FILTERS, GLOWS, Alpha, Paint, Recipe, paint
 from oldbones.model import Animation, Blend, Coordinates, Material, Model, Stage
 from oldbones.model.surfaces import Sampler, Surface
@@ -20,6 +20,7 @@ from oldbones.threads import in_parallel
 
 _MOST_SOFT_TEXELS = 0.1  # the share of half-clear texels up to which a blended texture counts as a cut-out
 _LOSSES: dict[Fit | tuple[Blend, ...], str] = {
+    Fit.AT_VERTICES: "a second texture that masks the first is replaced by vertex colours",
     Fit.FROZEN: "two textures that slide or repeat apart are baked into one",
     Fit.AVERAGED: "a second texture on other coordinates is replaced by its mean colour",
     Fit.REFLECTED: "a sphere-mapped shine is replaced by its mean colour, with metalness and roughness",
@@ -60,6 +61,11 @@ class Look:
 
     def factors(self, colors: Array) -> Array:
         """(T, 4): what multiplies the base texture, or stands for it, when the batch has these colours."""
+        factors: Array = self.multipliers(colors)
+        return factors if self.is_textured else factors * (self.paint.base.pixels[0] / np.float32(255))
+
+    def multipliers(self, colors: Array) -> Array:
+        """(N, 4): colours of the batch or its vertices, as they must be now that its blend mode has changed."""
         blend, factors = self.material.blend, np.fmin(np.fmax(colors, 0), 1)
         if blend in (Blend.NO_ALPHA_ADD, *FILTERS):  # these take no notice of alpha, until it hides the batch
             factors[:, 3] = factors[:, 3] >= INVISIBLE
@@ -69,10 +75,13 @@ class Look:
             strength = factors[:, :3].max(axis=1, keepdims=True)
             factors[:, :3] = np.divide(factors[:, :3], strength, out=np.ones((len(factors), 3)), where=strength > 0)
             factors[:, 3:] *= strength
-        if not self.is_textured:
-            factors *= self.paint.base.pixels[0] / np.float32(255)
         result: Array = factors
         return result
+
+
+class Dressing(NamedTuple):
+    look: Look
+    shades: Array | None  # (V, 4): more colour for the part's vertices, in their order
 
 
 class _Plan(NamedTuple):
@@ -89,15 +98,19 @@ def looks(
     drawn: Sequence[Surface],
     clip: Animation,
     time: float,
-    fades: Callable[[Material], bool] = lambda material: False,
+    fades: Callable[[Material], bool] | None = None,
     threads: int | None = None,
-) -> list[Look]:
+) -> list[Dressing]:
     """A look for each surface, as it is at one moment. Surfaces that look alike share one.
 
-    fades: whether a material's opacity will be animated.
+    fades: whether a material's opacity will be animated. None for a format with neither animation nor vertex alpha.
     """
     appearance = Appearance.at(clip, Times.playing(clip, time))
-    plans = [_plan(model, surface, appearance, fades(surface.material)) for surface in drawn]
+    lineups = [line_up(model.mesh, surface, appearance, vertex_colors=fades is not None) for surface in drawn]
+    plans = [
+        _plan(model, surface, lineup, appearance, bool(fades and fades(surface.material)))
+        for surface, lineup in zip(drawn, lineups, strict=True)
+    ]
     recipes = list(dict.fromkeys(plan.recipe for plan in plans))
     has_work = any(layer.has_detail for recipe in recipes for layer in recipe.layers)
     paints = dict(zip(recipes, in_parallel(paint, recipes, threads if has_work else 1), strict=True))
@@ -109,12 +122,12 @@ def looks(
         color, uv_matrix = appearance.color(material)[0], appearance.uv_matrix(stage)[0]
         made[plan] = Look(name, material, painted, sampler, stage, mode, cutoff, color, uv_matrix)
         _warn(model, plan)
-    return [made[plan] for plan in plans]
+    return [Dressing(made[plan], lineup.shades) for plan, lineup in zip(plans, lineups, strict=True)]
 
 
-def _plan(model: Model, surface: Surface, appearance: Appearance, fades: bool) -> _Plan:
+def _plan(model: Model, surface: Surface, lineup: Lineup, appearance: Appearance, fades: bool) -> _Plan:
     material = surface.material
-    stage, sampler, layers = line_up(model.mesh, surface, appearance)
+    stage, sampler, layers, _ = lineup
     color = appearance.color(material)[0]
     mode, cutoff, alpha = _alpha_use(model, surface, float(color[3]), fades)
     if fades and mode is Mode.MASK:

@@ -22,7 +22,7 @@ _LONGEST_NAME = 48
 def encode_obj(model: Model, still: Still, target: Path, threads: int | None = None) -> dict[Path, bytes]:
     """Every file to write, with the OBJ itself last. The others lie beside it, and their names start with its own."""
     drawn = _base_layers(model, still.surfaces)
-    shown = looks(model, drawn, still.clip, still.time, threads=threads)
+    shown = [look for look, _ in looks(model, drawn, still.clip, still.time, threads=threads)]
     names = {look: f"{number}_{_word(look.name)}" for number, look in enumerate(dict.fromkeys(shown))}
     stem = _side_stem(target)
     pictures: dict[Image, str] = {}

@@ -1,5 +1,9 @@
 """The bones' channels: their own keys where glTF can play them, and baked ones where a bone ignores its parent."""
 
+from functools import partial
+from operator import call
+from typing import NamedTuple
+
 import numpy as np
 
 from oldbones.animate.hierarchy import place_bones
@@ -7,14 +11,23 @@ from oldbones.animate.sampling import Times
 from oldbones.arrays import Array, Bools
 from oldbones.export.gltf.animations import Animations
 from oldbones.export.gltf.bones import Rig, with_ancestors
+from oldbones.export.gltf.curves import Bank, Curves
 from oldbones.export.gltf.matrices import Trs, finite, misfit, split
 from oldbones.export.gltf.reel import Reel
 from oldbones.model import Animation, Channel, Ignore, Model, Skeleton
 from oldbones.notices import Kind
+from oldbones.threads import in_parallel
 
 _PATHS = {Channel.TRANSLATION: "translation", Channel.ROTATION: "rotation", Channel.SCALE: "scale"}
-_MATRICES_AT_ONCE = 1 << 16
+_MATRICES_AT_ONCE = 1 << 14
 _VISIBLE_SHEAR = 0.02
+_TRACKS_FOR_THREADS = 2000
+
+
+class _Motion(NamedTuple):
+    bones: list[int]
+    channel: Channel
+    curves: Curves
 
 
 def keyed_bones(reel: Reel, skeleton: Skeleton) -> Bools:
@@ -25,7 +38,9 @@ def keyed_bones(reel: Reel, skeleton: Skeleton) -> Bools:
     return keyed
 
 
-def add_bone_motion(animations: Animations, model: Model, reel: Reel, rig: Rig, keyed: Bools) -> None:
+def add_bone_motion(
+    animations: Animations, model: Model, reel: Reel, rig: Rig, keyed: Bools, threads: int | None
+) -> None:
     banks = {channel: bank for channel in _PATHS if (bank := reel.bank(channel))}
     if not banks:
         return
@@ -33,14 +48,14 @@ def add_bone_motion(animations: Animations, model: Model, reel: Reel, rig: Rig, 
     for (channel, bank), rest in zip(banks.items(), rig.rest, strict=True):
         bank.hold(~keyed, rest)
         moved[channel] = bank.departs_from(rest)
+        if (bank.periods > 0).any():
+            warn_of_global_loops(model)
     baked = _independent_bones(model.skeleton, moved)
-    for channel, bank in banks.items():
-        if len(bones := (moved[channel] & ~baked).nonzero()[0]):
-            animations.move([rig.nodes[bone] for bone in bones.tolist()], _PATHS[channel], bank.curves(bones))
-            if (bank.periods[:, bones] > 0).any():
-                warn_of_global_loops(model)
-    for bone in baked.nonzero()[0].tolist():
-        _bake(animations, model, reel, bone, rig.nodes[bone])
+    jobs = [partial(_bake, model, reel, bone) for bone in baked.nonzero()[0].tolist()]
+    jobs += [partial(_copy, bank, channel, (moved[channel] & ~baked).nonzero()[0]) for channel, bank in banks.items()]
+    for motions in in_parallel(call, jobs, threads if keyed.size > _TRACKS_FOR_THREADS else 1):
+        for bones, channel, curves in motions:
+            animations.move([rig.nodes[bone] for bone in bones], _PATHS[channel], curves)
 
 
 def warn_of_global_loops(model: Model) -> None:
@@ -60,7 +75,11 @@ def _independent_bones(skeleton: Skeleton, moved: dict[Channel, Bools]) -> Bools
     return independent
 
 
-def _bake(animations: Animations, model: Model, reel: Reel, bone: int, node: int) -> None:
+def _copy(bank: Bank, channel: Channel, bones: Array) -> list[_Motion]:
+    return [_Motion(bones.tolist(), channel, bank.curves(bones))] if len(bones) else []
+
+
+def _bake(model: Model, reel: Reel, bone: int) -> list[_Motion]:
     chain = with_ancestors(model.skeleton, np.arange(len(model.skeleton)) == bone).nonzero()[0]
     tracks = {channel: reel.tracks(channel, chain) for channel in _PATHS}
     limb, clip = _limb(model.skeleton, chain), Animation("reel", 0.0, tracks.get)
@@ -68,12 +87,13 @@ def _bake(animations: Animations, model: Model, reel: Reel, bone: int, node: int
     pieces = np.array_split(knots, len(knots) * len(chain) // _MATRICES_AT_ONCE + 1)
     local = np.concatenate([_last_in_parent(place_bones(limb, clip, Times.exactly(times))) for times in pieces])
     parts = split(local)
-    if np.median(misfit(local, parts)) > _VISIBLE_SHEAR:
+    if misfit(local, parts).max() > _VISIBLE_SHEAR:
         model.warnings.add(
             Kind.APPROXIMATED, "glTF nodes cannot shear: a bone keeps some of the stretch that it ignores"
         )
-    for path, values in zip(_PATHS.values(), _steady(parts), strict=True):
-        animations.move([node], path, reel.curves(knots, values))
+    return [
+        _Motion([bone], channel, reel.curves(knots, own)) for channel, own in zip(_PATHS, _steady(parts), strict=True)
+    ]
 
 
 def _limb(skeleton: Skeleton, chain: Array) -> Skeleton:

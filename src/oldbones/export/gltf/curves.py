@@ -99,20 +99,24 @@ class Bank:
         is_spline = (kinds == Interpolation.BEZIER) | (kinds == Interpolation.HERMITE)
         if not (is_nlerp.any() or is_spline.any()):
             return keys
-        gaps = np.diff(keys.times, append=0.0)
-        gaps[keys.counts.cumsum() - 1] = 0
-        wanted = gaps * FRAMES_A_SECOND * is_spline.repeat(keys.counts)
+        starts, gaps = _starts(keys.counts), np.diff(keys.times, append=0.0)
+        gaps[starts[1:] - 1] = 0
+        wanted = gaps * FRAMES_A_SECOND * is_spline.repeat(keys.counts) if is_spline.any() else np.zeros(len(gaps))
         if is_nlerp.any():
             rotations = self._values.take(keys.places.astype(np.intp), axis=0)
             cosines = np.einsum("ki,ki->k", rotations[:-1], rotations[1:])
             wide = ((cosines < np.cos(_WIDEST_NLERP)) & (gaps[:-1] > 0) & is_nlerp.repeat(keys.counts)[:-1]).nonzero()
             fastest = 2 * np.tan(np.arccos(cosines[wide].clip(-0.9999, 1)) / 2)
             wanted[wide] = fastest / _WIDEST_NLERP
-        pieces = np.ceil(wanted).clip(1, _MOST_PIECES).astype(np.intp)
-        limits.KEYS.check(pieces.sum() - len(pieces), self._origin)
-        amounts = runs(np.zeros_like(pieces), pieces) / pieces.repeat(pieces)
-        times = keys.times.repeat(pieces) + gaps.repeat(pieces) * amounts
-        return _Keys(np.add.reduceat(pieces, _starts(keys.counts)[:-1]), times, keys.places.repeat(pieces) + amounts)
+        divided = (wanted > 1).nonzero()[0]
+        added = np.ceil(wanted[divided]).clip(max=_MOST_PIECES).astype(np.intp) - 1
+        limits.KEYS.check(int(added.sum()), self._origin)
+        before, amounts = divided.repeat(added), runs(np.ones_like(added), added) / (added + 1).repeat(added)
+        return _Keys(
+            keys.counts + np.diff(before.searchsorted(starts)),
+            np.insert(keys.times, before + 1, keys.times[before] + gaps[before] * amounts),
+            np.insert(keys.places, before + 1, keys.places[before] + amounts),
+        )
 
     def _unroll(self, keys: _Keys, periods: Doubles, ends: Doubles) -> _Keys:
         """Repeat each global loop until its clip is over."""

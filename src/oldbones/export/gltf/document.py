@@ -14,8 +14,8 @@ from oldbones.errors import OldbonesError
 
 type Json = dict[str, Any]
 
-COMPONENT_TYPES = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
-ELEMENT_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+_COMPONENT_TYPES = {np.uint8: 5121, np.uint16: 5123, np.uint32: 5125, np.float32: 5126}
+_ELEMENT_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 _GLB_HEADERS = 28
 
 
@@ -98,7 +98,7 @@ class Document:
 
 def layout(rows: Array) -> Json:
     """The fields that describe an accessor's elements."""
-    return {"componentType": COMPONENT_TYPES[rows.dtype.name], "type": ELEMENT_TYPES[rows.shape[1]]}
+    return {"componentType": _COMPONENT_TYPES[rows.dtype.type], "type": _ELEMENT_TYPES[rows.shape[1]]}
 
 
 def plain_text(name: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oldbones.arrays import Array
-from oldbones.export.colors import to_linear
+from oldbones.export.colors import to_linear, to_linear_rgba
 from oldbones.export.gltf.document import Document, Json, plain_text
 from oldbones.export.gltf.matrices import finite
 from oldbones.export.gltf.textures import Textures
@@ -14,7 +14,7 @@ from oldbones.model import Image, Material, Model
 from oldbones.model.formula import Formula
 
 TRANSFORM = "KHR_texture_transform"
-_MATTE = 0.9
+_SUFFIXES = {"metallicRoughnessTexture": "_shine", "emissiveTexture": "_glow"}
 
 
 class Written(NamedTuple):
@@ -23,50 +23,66 @@ class Written(NamedTuple):
 
 
 def add_material(document: Document, textures: Textures, model: Model, look: Look) -> Written:
-    material, paint = look.material, look.paint
-    pbr: Json = {"baseColorFactor": linear_factors(look, look.color[None])[0]}
-    pbr |= {"metallicFactor": 0.0, "roughnessFactor": _roughness(material)}
+    material = look.material
+    pbr = {"baseColorFactor": linear_factors(look, look.color[None])[0], "metallicFactor": 0.0}
     written: Json = {"name": plain_text(look.name), "pbrMetallicRoughness": pbr, "alphaMode": look.mode.name}
-    slots: list[str] = []
-
-    def attach(owner: Json, slot: str, image: Image, suffix: str = "") -> None:
-        index = textures.index(look.sampler._replace(image=image), look.name + suffix)
-        owner[slot] = {"index": index, "texCoord": int(look.coordinates)}
-        if look.stage.transform is not None:
-            parts = {name: values[0] for name, values in transform_parts(look.uv_matrix[None]).items()}
-            document.extend(owner[slot], TRANSFORM, parts | {"rotation": parts["rotation"][0]})
-        slots.append(f"pbrMetallicRoughness/{slot}" if owner is pbr else slot)
-
-    if look.is_textured:
-        attach(pbr, "baseColorTexture", paint.base)
+    images = {"pbrMetallicRoughness/baseColorTexture": look.paint.base}
     if look.is_lit:
-        if paint.shine and look.is_textured:
-            pbr |= {"metallicFactor": 1.0, "roughnessFactor": 1.0}
-            attach(pbr, "metallicRoughnessTexture", paint.shine, "_shine")
-        elif paint.shine:
-            pbr["roughnessFactor"], pbr["metallicFactor"] = (paint.shine.pixels[0, 0, 1:3] / 255).tolist()
-        if glow := paint.glow or (paint.base if any(material.emissive) else None):
-            strength = np.ones(3) if paint.glow else np.clip(material.emissive, 0, 1)
-            written["emissiveFactor"] = finite(
-                to_linear(strength * (1 if look.is_textured else glow.pixels[0, 0, :3] / 255))
-            )
-            if look.is_textured:
-                attach(written, "emissiveTexture", glow, "_glow")
+        images |= _set_gloss(document, written, look) | _set_glow(written, look)
     else:
         document.extend(written, "KHR_materials_unlit", {})
     if look.mode is Mode.MASK:
         written["alphaCutoff"] = look.cutoff
     if material.two_sided:
         written["doubleSided"] = True
-    index = document.add("materials", written | {"extras": _exact_state(model, material)})
-    return Written(index, [f"/materials/{index}/{slot}" for slot in slots])
+    written["extras"] = _exact_state(model, material)
+    number = document.add("materials", written)
+    if not look.is_textured:
+        return Written(number, [])
+    for path, image in images.items():
+        group, _, slot = path.rpartition("/")
+        (written[group] if group else written)[slot] = _reference(
+            document, textures, look, image, _SUFFIXES.get(slot, "")
+        )
+    return Written(number, [f"/materials/{number}/{path}" for path in images])
 
 
 def linear_factors(look: Look, colors: Array) -> Array:
     """(T, 4) values of baseColorFactor, from the batch's colours."""
-    factors = look.factors(colors)
-    factors[:, :3] = to_linear(factors[:, :3])
-    return finite(factors)
+    return to_linear_rgba(look.factors(colors))
+
+
+def _set_gloss(document: Document, written: Json, look: Look) -> dict[str, Image]:
+    """Returns the texture that it needs, by its path in the material."""
+    pbr, material, shine = written["pbrMetallicRoughness"], look.material, look.paint.shine
+    if shine:
+        pbr["roughnessFactor"], pbr["metallicFactor"] = (1, 1) if look.is_textured else shine.pixels[0, 0, 1:3] / 255
+        return {"pbrMetallicRoughness/metallicRoughnessTexture": shine}
+    # Without this, every dielectric has a sheen, which greys the colours of a model that was painted to have none.
+    strength = min(max(*material.specular, 0.0), 1.0) if material.specular_power > 0 else 0.0
+    document.extend(written, "KHR_materials_specular", {"specularFactor": strength})
+    glossy = (2 / (max(material.specular_power, 0.0) + 2)) ** 0.25  # the usual match for a Blinn-Phong exponent
+    pbr["roughnessFactor"] = round(1 + (glossy - 1) * strength, 3)
+    return {}
+
+
+def _set_glow(written: Json, look: Look) -> dict[str, Image]:
+    """Likewise. Direct3D's emissive colour is multiplied by the texture."""
+    if not (look.paint.glow or any(look.material.emissive)):
+        return {}
+    glow = look.paint.glow or look.paint.base
+    color = np.ones(3) if look.paint.glow else np.clip(look.material.emissive, 0, 1)
+    written["emissiveFactor"] = finite(to_linear(color if look.is_textured else color * glow.pixels[0, 0, :3] / 255))
+    return {"emissiveTexture": glow}
+
+
+def _reference(document: Document, textures: Textures, look: Look, image: Image, suffix: str) -> Json:
+    index = textures.index(look.sampler._replace(image=image), look.name + suffix)
+    reference = {"index": index, "texCoord": int(look.coordinates)}
+    if look.stage.transform is not None:
+        offset, rotation, scale = (values[0] for values in transform_parts(look.uv_matrix[None]).values())
+        document.extend(reference, TRANSFORM, {"offset": offset, "rotation": rotation[0], "scale": scale})
+    return reference
 
 
 def transform_parts(matrices: Array) -> dict[str, Array]:
@@ -78,14 +94,6 @@ def transform_parts(matrices: Array) -> dict[str, Array]:
     sine, cosine = np.sin(angles), np.cos(angles)
     scales = np.stack([a * cosine - c * sine, b * sine + d * cosine], axis=1)
     return {"offset": finite(matrices[:, :, 2]), "rotation": finite(angles[:, None]), "scale": finite(scales)}
-
-
-def _roughness(material: Material) -> float:
-    """The usual match between a Blinn-Phong exponent and a microfacet lobe, weakened for a dim highlight."""
-    if not material.specular_power:
-        return _MATTE
-    glossy = float((2 / (material.specular_power + 2)) ** 0.25)
-    return round(_MATTE + (glossy - _MATTE) * min(max(material.specular), 1.0), 3)
 
 
 def _exact_state(model: Model, material: Material) -> Json:

@@ -8,7 +8,7 @@ import numpy as np
 
 from oldbones.animate.hierarchy import bones_to_model
 from oldbones.arrays import Array, Floats
-from oldbones.export.colors import to_linear
+from oldbones.export.colors import to_linear_rgba
 from oldbones.export.gltf.bones import Rig
 from oldbones.export.gltf.document import Document, Json, Target, layout, plain_text
 from oldbones.export.gltf.skins import Skins, influence_attributes
@@ -20,6 +20,7 @@ class Pass(NamedTuple):
     part: int
     material: int
     coordinates: Coordinates  # those that the material's textures use
+    shades: Array | None  # (V, 4): more colour for the part's vertices
 
 
 def add_meshes(document: Document, model: Model, rig: Rig, passes: Sequence[Pass]) -> None:
@@ -49,13 +50,20 @@ def add_meshes(document: Document, model: Model, rig: Rig, passes: Sequence[Pass
         placements = [{"parent": None, "skin": skin} for skin in chosen]
 
     attributes = _add_attributes(document, columns, spans)
-    for part, drawn_by, own, corners, place in zip(
-        parts, by_part.values(), attributes, triangles, placements, strict=True
-    ):
-        shape = {"attributes": own, "indices": _add_indices(document, corners)}
-        primitives = [shape | {"material": drawn.material} for drawn in drawn_by]
-        index = document.add("meshes", {"name": plain_text(part.name), "primitives": primitives})
-        document.add_node(part.name or f"mesh_{index}", mesh=index, extras={"geoset": part.group}, **place)
+    for index, (part, drawn_by) in enumerate(zip(parts, by_part.values(), strict=True)):
+        shape = {"indices": _add_indices(document, triangles[index])}
+        primitives = [
+            shape
+            | {
+                "attributes": attributes[index] | _shading(document, mesh, used[index], drawn),
+                "material": drawn.material,
+            }
+            for drawn in drawn_by
+        ]
+        number = document.add("meshes", {"name": plain_text(part.name), "primitives": primitives})
+        document.add_node(
+            part.name or f"mesh_{number}", mesh=number, extras={"geoset": part.group}, **placements[index]
+        )
 
 
 def _columns(mesh: Mesh, vertices: Array, second_uvs: bool) -> dict[str, Array]:
@@ -65,9 +73,16 @@ def _columns(mesh: Mesh, vertices: Array, second_uvs: bool) -> dict[str, Array]:
     for index in range(1 + second_uvs):
         columns[f"TEXCOORD_{index}"] = uvs[:, index][vertices].view(np.float32).reshape(-1, 2)
     if mesh.colors is not None:
-        columns["COLOR_0"] = colors = mesh.colors.take(vertices, axis=0).clip(0, 1)
-        colors[:, :3] = to_linear(colors[:, :3])
+        columns["COLOR_0"] = to_linear_rgba(mesh.colors.take(vertices, axis=0))
     return columns
+
+
+def _shading(document: Document, mesh: Mesh, vertices: Array, drawn: Pass) -> Json:
+    """Vertex colours for one pass alone."""
+    if drawn.shades is None:
+        return {}
+    colors = drawn.shades if mesh.colors is None else drawn.shades * mesh.colors[vertices]
+    return {"COLOR_0": document.add_accessor(to_linear_rgba(colors), target=Target.VERTICES)}
 
 
 def _unit(normals: Floats) -> Floats:

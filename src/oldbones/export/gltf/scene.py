@@ -28,7 +28,7 @@ def build_document(
 
     keyed = keyed_bones(reel, model.skeleton)
     rig = add_bones(document, model, root, keyed.any(axis=0))
-    add_bone_motion(animations, model, reel, rig, keyed)
+    add_bone_motion(animations, model, reel, rig, keyed, threads)
     add_meshes(document, model, rig, _add_materials(document, animations, model, reel, threads))
 
     if clips and not animations.move_nodes:
@@ -46,14 +46,14 @@ def _add_materials(
     shown = model.idle if model.idle in reel.clips or not reel.clips else reel.clips[0]
     indices: dict[Look, int] = {}
     passes = []
-    for surface, look in zip(
-        drawn, looks(model, drawn, shown, best_time(drawn, shown), motion.fades, threads), strict=True
-    ):
+    dressings = looks(model, drawn, shown, best_time(drawn, shown), motion.fades, threads)
+    for surface, (look, shades) in zip(drawn, dressings, strict=True):
         if look not in indices:
             written = add_material(document, textures, model, look)
             motion.add(animations, look, written)
             indices[look] = written.number
-        passes.append(Pass(surface.batch.part, indices[look], look.coordinates))
+        shades = None if shades is None else look.multipliers(shades)
+        passes.append(Pass(surface.batch.part, indices[look], look.coordinates, shades))
     textures.finish(threads)
     return passes
 
