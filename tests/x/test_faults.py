@@ -87,15 +87,16 @@ def chain(count, references):
     [
         ("Frame {" * 100_000, "levels of nesting"),
         (chain(300, 1), "levels of nesting"),
-        (chain(60, 2), "bones|placed frames"),
+        (chain(60, 2), "numbers repeated"),
         (b"xof 0303bzip0032" + struct.pack("<I", 0xFFFFFFFF), "unpacked bytes"),
         (b"xof 0303bzip0032" + bytes(4) + b"\xff\xff\2\0CK" * 20_000, "unpacked bytes"),
         (
             frame("A", mesh(f'SkinWeights {{ "A"; 65; {"0," * 65} {"1.0," * 65} {"1.0," * 16} }}')),
             "bones on one vertex",
         ),
+        (f"MeshNormals N {{ 30000; {'0;0;1;' * 30_000} }}" + mesh("{ N }") * 800, "numbers repeated"),
     ],
-    ids=["braces", "references", "doubling references", "declared size", "blocks", "influences"],
+    ids=["braces", "references", "doubling references", "declared size", "blocks", "influences", "repeats"],
 )
 def test_limits(content, what):
     with pytest.raises(OldbonesError, match=f"({what}).* is past the limit"):

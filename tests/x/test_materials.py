@@ -55,6 +55,12 @@ def test_a_material_that_is_not_there():
     assert "there is no material 'Gone'" in said(model)
 
 
+def test_a_face_that_chooses_a_material_past_the_last():
+    model = read(painted(material(color=RED), material(color=BLUE)).replace("0,1;;", "1,7;;"))
+    assert [found.diffuse for found in materials(model)] == [BLUE, (0.8, 0.8, 0.8, 1)]
+    assert "face 1 uses material 7 of 2" in said(model)
+
+
 def test_an_alpha_of_zero_is_kept_only_beside_other_alphas():
     clear = material(color=(1, 0, 0, 0))
     assert materials(read(painted(clear)))[0].blend is Blend.OPAQUE

@@ -8,7 +8,7 @@ import numpy as np
 
 from oldbones import limits
 from oldbones.arrays import Doubles
-from oldbones.formats.x.document import Document, Node, some_of
+from oldbones.formats.x.document import NUMBERS_PER_OBJECT, Document, Node, some_of
 from oldbones.formats.x.fields import Fields
 from oldbones.formats.x.frames import Frames
 from oldbones.formats.x.kernels import tree
@@ -46,7 +46,7 @@ class Clips:
         pointers, clips = _pointers(document), []
         for node, animations in sets.items():
             name = (document.name(node) if node else "") or default_name
-            targets = self._targets(lists, node, animations, pointers)
+            targets = self._targets(document, node, animations, pointers)
             if targets and len((keys := Keys(lists, self._frames, name, targets)).ticks):
                 clips.append(_Clip(self._unique(name), keys, _stated_rate(document, node, rates)))
         guess = _guess_rate(document, clips) if clips and not rates and not self._given_rate else _FRAME_RATE
@@ -54,17 +54,17 @@ class Clips:
         return len(clips)
 
     def _targets(
-        self, lists: KeyLists, animation_set: Node, animations: list[Node], pointers: dict[Node, Node]
+        self, document: Document, animation_set: Node, animations: list[Node], pointers: dict[Node, Node]
     ) -> list[tuple[int, Node]]:
         """Each bone that the set moves, with the Animation that does so."""
-        document, targets, lost = lists.document, list[tuple[int, Node]](), []
+        targets, lost = list[tuple[int, Node]](), []
         for animation in animations:
             name = document.name(pointers.get(animation, animation))  # one that points at nothing may share the name
             bones = self._frames.bones_named(name)
             if len(bones) == 1:
                 targets.append((bones[0], animation))
             elif bones:
-                lists.spend(len(bones))
+                document.repeat(NUMBERS_PER_OBJECT * len(bones))
                 targets += [(bone, animation) for bone in bones]
             else:
                 lost.append(name)

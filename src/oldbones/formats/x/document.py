@@ -28,6 +28,8 @@ _PARENTS = (
     Template.MATERIAL,
     Template.MESH_MATERIAL_LIST,
 )
+_REPEATS = limits.Limit(4 * limits.KEYS.most, "numbers repeated through references")
+NUMBERS_PER_OBJECT = 64  # what one costs to read
 _LONGEST_QUOTE = 60
 _NAMES_IN_A_WARNING = 5
 _PLACED_WARNINGS = 20  # finding a line takes a pass over the file, and no one reads more
@@ -58,7 +60,7 @@ class Document:
         self._kinds, self._starts, self._ends, _ = _as_lists(self.scan.tokens.T)
         self._children: dict[Node, dict[int, list[Node]]] = {}
         self._indices: dict[Template, dict[object, list[Node]]] = {}
-        self._warned = 0
+        self._warned = self._repeated = 0
 
         count = 1 + np.count_nonzero(self.scan.tokens[:, 0] == tokens.OPEN)
         self.table: Array = np.empty((tree.ROWS, count), np.int64)
@@ -102,7 +104,7 @@ class Document:
         if Template.REFERENCE not in groups:
             return own
         listed = sorted(own + groups[Template.REFERENCE])
-        found = (child if self.templates[child] == template else self.find(child, template) for child in listed)
+        found = (child if self.templates[child] == template else self._use(child, template) for child in listed)
         return list(filter(None, found))
 
     def member(self, node: Node, template: Template) -> Node | None:
@@ -120,6 +122,11 @@ class Document:
             if found := self._indices[template].get(key):
                 return found[max(bisect(found, reference) - 1, 0)]
         return None
+
+    def repeat(self, numbers: int) -> None:
+        """Count what is read again, since references could otherwise make a small file into any amount of work."""
+        self._repeated += numbers
+        _REPEATS.check(self._repeated - len(self.numbers), self.origin)
 
     def name(self, node: Node) -> str:
         """An object's own, or the one that a reference gives."""
@@ -145,6 +152,11 @@ class Document:
             self.warnings.add(kind, str(self.error(node, cause, offset)))
         else:
             self.warnings.add(kind, f"{self.origin}: more was {kind} than is listed")
+
+    def _use(self, reference: Node, template: Template) -> Node | None:
+        if node := self.find(reference, template):
+            self.repeat(self.ends[node] - self.firsts[node] + NUMBERS_PER_OBJECT * (self.after[node] - node))
+        return node
 
     def _word(self, token: int) -> str:
         return self._data[self._starts[token] : self._ends[token]].decode(self._encoding, "replace")

@@ -6,7 +6,7 @@ import numpy as np
 
 from oldbones import limits
 from oldbones.arrays import Array
-from oldbones.formats.x.document import Document, Node, loose, some_of
+from oldbones.formats.x.document import NUMBERS_PER_OBJECT, Document, Node, loose, some_of
 from oldbones.formats.x.kernels import tree
 from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.matrices import IDENTITY, decompose, matrices_at
@@ -14,7 +14,6 @@ from oldbones.notices import Kind
 
 UNDRAWN = (Template.PATCH_MESH, Template.PATCH_MESH9, Template.PROGRESSIVE_MESH)
 _FRAME, _MESH, _MATRIX, _REFERENCE = Template.FRAME, Template.MESH, Template.FRAME_TRANSFORM_MATRIX, Template.REFERENCE
-_MOST_PLACEMENTS = limits.Limit(limits.BONES.most + limits.BATCHES.most, "placed frames and meshes")
 _IS_SCENERY = np.array([template in (_FRAME, _MESH, *UNDRAWN) for template in Template])
 
 
@@ -26,7 +25,6 @@ class Frames:
         self.parents: list[int] = []
         self.meshes: list[tuple[Node, int]] = []  # with its bone, or -1
         self._frames: list[Node] = []  # each bone's
-        self._visits = 0
 
         templates, parents = document.table[tree.TEMPLATE], document.table[tree.PARENT]
         is_placement = (templates == int(_REFERENCE)) & (templates.take(parents) == int(_FRAME))
@@ -69,33 +67,30 @@ class Frames:
         return reference
 
     def _walk(self, outer: Node, bone: int, path: tuple[Node, ...]) -> None:
-        document, following = self.document, self._next
-        if len(path) > limits.NESTING.most or self._visits > _MOST_PLACEMENTS.most:
-            limits.NESTING.check(len(path), document.origin)
-            limits.BONES.check(len(self.parents), document.origin)
-            _MOST_PLACEMENTS.check(self._visits, document.origin)
-        written, stop = following[outer + 1], document.after[outer]
+        document, following, after = self.document, self._next, self.document.after
+        limits.NESTING.check(len(path), document.origin)
+        written, stop = following[outer + 1], after[outer]
         while written < stop:
-            self._visits += 1
             node = self._targets.get(written, written)
-            template = document.templates[node]
+            template, inner = document.templates[node], None
             if node != written and node in path:
                 document.warn(Kind.SKIPPED, outer, f"refers to {some_of([document.name(node)])}, which it lies inside")
             elif bone < 0 and node in self._referred:
                 pass  # defined here, and placed where it is referred to
             elif template == _FRAME:
-                self._walk(node, self._add_bone(node, bone), (*path, node))
+                inner = len(self.parents)
+                self._frames.append(node)
+                self.parents.append(bone)
             elif template == _MESH:
+                inner = bone
                 self.meshes.append((node, bone))
-                self._walk(node, bone, (*path, node))
             elif template in UNDRAWN:
                 document.warn(Kind.SKIPPED, node, "is a kind of mesh that oldbones does not read")
-            written = following[document.after[written]]
-
-    def _add_bone(self, frame: Node, parent: int) -> int:
-        self._frames.append(frame)
-        self.parents.append(parent)
-        return len(self.parents) - 1
+            if node != written:
+                document.repeat(NUMBERS_PER_OBJECT * (after[node] - node))
+            if inner is not None and following[node + 1] < after[node]:
+                self._walk(node, inner, (*path, node))
+            written = following[after[written]]
 
     def _name_bones(self) -> None:
         names = {frame: self.document.name(frame) for frame in dict.fromkeys(self._frames)}

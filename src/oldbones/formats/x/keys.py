@@ -6,7 +6,6 @@ import numpy as np
 
 from oldbones import limits
 from oldbones.arrays import Array, Floats
-from oldbones.errors import OldbonesError
 from oldbones.formats.x.document import Document, Node
 from oldbones.formats.x.fields import Fields, Misfit
 from oldbones.formats.x.frames import Frames
@@ -26,7 +25,6 @@ class KeyLists:
 
     def __init__(self, document: Document, nodes: list[Node]) -> None:
         self.document = document
-        self._room = limits.KEYS.most + len(document.numbers)
         self.measures, verdicts = np.zeros((len(nodes), 4), np.int64), np.empty(len(nodes), np.int64)
         kernels.measure_lists(document.numbers, *document.sizes(nodes), self.measures, verdicts)
         for index in verdicts.nonzero()[0].tolist():
@@ -42,15 +40,9 @@ class KeyLists:
         firsts = self._animations.searchsorted(animations, "left", self._by_animation)
         counts = self._animations.searchsorted(animations, "right", self._by_animation) - firsts
         ends = counts.cumsum()
-        self.spend(total := int(ends[-1]))
+        self.document.repeat(total := int(ends[-1]))
         chosen = self._by_animation.take((firsts + counts - ends).repeat(counts) + np.arange(total))
         return counts, self.measures.take(chosen, axis=0)
-
-    def spend(self, count: int) -> None:
-        """References could otherwise make a small file into any amount of work."""
-        self._room -= count
-        if self._room < 0:
-            raise OldbonesError(f"{self.document.origin}: its references repeat more than {limits.KEYS.most:,} keys")
 
 
 def _explain(fields: Fields) -> Misfit:
@@ -80,7 +72,7 @@ class Keys:
         list_counts, measures = lists.of(np.array(animations))
         count = int(measures[:, SIZE].sum())
         limits.KEYS.check(count, lists.document.origin)
-        lists.spend(count)
+        lists.document.repeat(4 * count)  # a key is at least five numbers, so a file may use each once
         self.ticks, self._places = np.empty(count), np.empty(count, np.int64)
         kernels.list_keys(lists.document.numbers, measures, self.ticks, self._places)
         self._bones = np.array(bones, np.int32).repeat(list_counts).repeat(measures[:, SIZE])

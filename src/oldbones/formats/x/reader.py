@@ -1,7 +1,6 @@
 """A whole .x file, and any files of animations that go with it, as a model."""
 
 import math
-from pathlib import PurePath
 
 from oldbones.errors import OldbonesError, UsageError
 from oldbones.files.finder import Finder
@@ -46,12 +45,12 @@ def _read(document: Document, file: File, finder: Finder, options: ReadOptions) 
     clips.add_from(document, "Animation")
     for other in options.animation_files:
         animations = Document(other.read(), other.origin, options.encoding, document.warnings)
-        if not clips.add_from(animations, PurePath(other.name).stem):
+        if not clips.add_from(animations, _stem(other)):
             raise OldbonesError(f"{other.origin}: has no animation that moves a frame of {file.origin}")
 
     container = document.scan.container
     return Model(
-        name=PurePath(file.name).stem,
+        name=_stem(file),
         origin=file.origin,
         format="x",
         version=container.version,
@@ -70,6 +69,10 @@ def _read(document: Document, file: File, finder: Finder, options: ReadOptions) 
         files=tuple(source.path for source in (file, *options.animation_files) if source.path),
         warnings=document.warnings,
     )
+
+
+def _stem(file: File) -> str:
+    return file.name.rpartition(".")[0] or file.name
 
 
 def _instead_of_a_mesh(document: Document) -> str:

@@ -1,5 +1,6 @@
 """One Mesh object as vertices and triangles, grouped by material."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from oldbones.formats.x.attributes import Attributes, read_attributes
 from oldbones.formats.x.document import Document, Node, some_of
 from oldbones.formats.x.fields import Faces, Fields, Misfit
 from oldbones.formats.x.frames import Frames
-from oldbones.formats.x.kernels.faces import MOST_CLIPPED_CORNERS, triangulate
+from oldbones.formats.x.kernels.faces import MOST_CLIPPED_CORNERS, group_triangles, triangulate
 from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.kernels.vertices import normalize, supply_normals, uses_every, weld
 from oldbones.formats.x.matrices import decompose, matrices_at
@@ -121,15 +122,16 @@ def _group_by_material(document: Document, mesh: Node, faces: Faces, triangles: 
     listing = document.member(mesh, Template.MESH_MATERIAL_LIST)
     if listing is None:
         return triangles, [Run(document.member(mesh, Template.MATERIAL), len(triangles))]
-    materials = _listed_materials(document, listing)
-    choices = _face_materials(Fields(document, listing), len(faces.sizes), len(materials))
-    materials.append(None)  # for the faces that choose one that is not there
-    if isinstance(choices, int):
-        return triangles, [Run(materials[choices], len(triangles))]
-    if faces.sizes.min() != 3 or len(faces.sizes) != len(triangles):
-        choices = choices.repeat(np.maximum(faces.sizes - 2, 0))
-    runs = [Run(*pair) for pair in zip(materials, np.bincount(choices).tolist(), strict=False) if pair[1]]
-    return triangles.take(choices.argsort(kind="stable"), axis=0), runs
+    fields, materials = Fields(document, listing), _listed_materials(document, listing)
+    choices = fields.take(fields.left, "faces")[2:]  # past two counts, which exporters often get wrong
+    if not len(choices) or not materials or (len(materials) == 1 and not np.count_nonzero(choices)):
+        return triangles, [Run(materials[0] if materials else None, len(triangles))]
+    ends, grouped = np.zeros(len(materials) + 1, np.int32), np.empty_like(triangles)
+    if (stray := group_triangles(choices, faces.sizes, triangles, ends, grouped)) >= 0:
+        cause = f"face {stray:,} uses material {choices[stray]:.10g} of {len(materials):,}; a plain one stands in"
+        document.warn(Kind.REPAIRED, listing, cause)
+    spans = zip([*materials, None], pairwise([0, *ends.tolist()]), strict=True)
+    return grouped, [Run(material, end - start) for material, (start, end) in spans if end > start]
 
 
 def _listed_materials(document: Document, listing: Node) -> list[Node | None]:
@@ -146,22 +148,3 @@ def _listed_materials(document: Document, listing: Node) -> list[Node | None]:
                     f"there is no material {some_of([document.name(child)])}; a plain one stands in",
                 )
     return materials
-
-
-def _face_materials(fields: Fields, face_count: int, material_count: int) -> Ints | int:
-    """Each face's material, or the one that they all have. The last that is given holds for the faces after it."""
-    if fields.left <= 2 or not material_count:
-        return 0
-    fields.count("the number of materials")
-    fields.count("the number of faces")
-    choices = fields.take(min(fields.left, face_count), "faces")
-    low, high = choices.min(), choices.max()
-    if low < 0 or high >= material_count:
-        cause = f"a face uses material {low if low < 0 else high:.10g} of {material_count:,}; a plain one stands in"
-        fields.document.warn(Kind.REPAIRED, fields.node, cause)
-        choices = np.where((choices < 0) | (choices >= material_count), material_count, choices)
-    if low == high:
-        return int(choices[0])
-    complete: Ints = np.full(face_count, choices[-1], np.min_scalar_type(material_count))  # small keys sort in one pass
-    complete[: len(choices)] = choices
-    return complete

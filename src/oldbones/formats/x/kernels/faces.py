@@ -133,3 +133,36 @@ def is_sheet(positions: Floats, triangles: Ints) -> bool:
             return False
         total = plus(total, own)
     return True
+
+
+@kernel
+def group_triangles(choices: Doubles, sizes: Ints, triangles: Ints, ends: Ints, grouped: Ints) -> int:
+    """Sort triangles by their face's material, keeping their order. The last choice holds for the faces after it.
+
+    `ends` is a zero for each material and one more, for choices that do not exist; it gets where each group ends.
+    Returns the first face with such a choice, or -1.
+    """
+    stray, spare = -1, len(ends) - 1
+    for face in range(len(sizes)):
+        material = _choice(choices, face, spare)
+        ends[material] += max(sizes[face] - 2, 0)
+        if material == spare and stray < 0:
+            stray = face
+    start = 0
+    for material in range(len(ends)):
+        start, ends[material] = start + ends[material], start
+    triangle = 0
+    for face in range(len(sizes)):
+        material = _choice(choices, face, spare)
+        for _ in range(sizes[face] - 2):
+            for corner in range(3):
+                grouped[np.uintp(ends[material]), corner] = triangles[np.uintp(triangle), corner]
+            ends[material] += 1
+            triangle += 1
+    return stray
+
+
+@inline
+def _choice(choices: Doubles, face: int, count: int) -> int:
+    choice = choices[np.uintp(min(face, len(choices) - 1))]
+    return int(choice) if 0 <= choice < count else count
