@@ -1,5 +1,6 @@
 """The GPU renderer for tests, and how far its pictures are from the CPU renderer's."""
 
+import os
 from functools import cache
 
 import numpy as np
@@ -17,6 +18,8 @@ def gpu_renderer():
 
 @cache
 def _open():
+    # Mesa's quick texture filter has 8 bits and rounds down, by about 1/255 a layer. This chooses its float filter.
+    os.environ.setdefault("GALLIVM_PERF", "no_aos_sampling")
     try:
         from oldbones.rendering.gpu.renderer import GpuRenderer
 

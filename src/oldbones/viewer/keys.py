@@ -1,0 +1,59 @@
+"""The keyboard. The window's help is made from the same table."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from oldbones.viewer.playback import Playback
+from oldbones.viewer.session import Session
+
+_FRAME_SECONDS = 1 / 30
+_ZOOM_A_PRESS = 1.25
+
+type Action = Callable[[], object]
+
+
+class Shortcut(NamedTuple):
+    keys: str
+    meaning: str
+    actions: dict[str, Action]  # by the letter that is typed, or the key's name
+
+
+def shortcuts(session: Session, screenshot: Callable[[bool], None], close: Action) -> list[Shortcut]:
+    def either(back: str, on: str, step: Callable[[int], object]) -> dict[str, Action]:
+        return {back: lambda: step(-1), on: lambda: step(1)}
+
+    def letter(key: str, meaning: str, action: Action) -> Shortcut:
+        return Shortcut(key.upper(), meaning, {key: action, key.upper(): action})
+
+    def with_playback(action: Callable[[Playback], None]) -> None:
+        if session.shown:
+            action(session.shown.playback)
+
+    def step_frame(steps: int) -> None:
+        with_playback(lambda playback: playback.step(steps * _FRAME_SECONDS))
+
+    def step_file(steps: int) -> None:
+        session.open(session.index + steps)
+
+    def zoom(steps: int) -> None:
+        session.orbit = session.orbit.zoomed(_ZOOM_A_PRESS**steps)
+
+    return [
+        Shortcut("Drag", "Orbit", {}),
+        Shortcut("Right or Shift drag", "Pan", {}),
+        Shortcut("Wheel, - +", "Zoom", either("-", "+", zoom) | {"=": lambda: zoom(1)}),
+        letter("f", "Frame the model", session.reframe),
+        Shortcut("Space", "Play or pause", {" ": lambda: with_playback(Playback.toggle)}),
+        Shortcut("Up, Down", "Previous or next clip", either("ArrowUp", "ArrowDown", session.step_clip)),
+        Shortcut(", .", "A frame back or on", either(",", ".", step_frame)),
+        Shortcut("Home", "The clip's start", {"Home": lambda: with_playback(lambda playback: playback.scrub(0.0))}),
+        Shortcut("Left, Right", "Previous or next file", either("ArrowLeft", "ArrowRight", step_file)),
+        Shortcut("[ ]", "Previous or next skin", either("[", "]", session.step_skin)),
+        letter("b", "Bones", lambda: session.toggle_overlay("bones")),
+        letter("w", "Wireframe", lambda: session.toggle_overlay("wireframe")),
+        letter("e", "Blend weights", lambda: session.toggle_overlay("weights")),
+        letter("s", "Save a screenshot", lambda: screenshot(False)),
+        letter("t", "Save one with a transparent background", lambda: screenshot(True)),
+        letter("r", "Reload", session.reload),
+        letter("q", "Quit", close),
+    ]

@@ -1,0 +1,69 @@
+"""The model's picture, as a texture that the widgets can show."""
+
+from typing import Literal
+
+import wgpu
+from imgui_bundle import imgui
+from wgpu.utils.imgui import ImguiWgpuBackend
+
+from oldbones import limits
+from oldbones.arrays import Bytes
+from oldbones.rendering.draw_list import DrawList, Rgba
+from oldbones.rendering.gpu.device import is_software
+from oldbones.rendering.gpu.renderer import GpuRenderer
+from oldbones.rendering.gpu.textures import empty_texture, write_level
+from oldbones.viewer.session import Session, Shown
+
+type Device = Literal["auto", "cpu", "gpu"]
+
+
+class Viewport:
+    """On a software adapter it shows the CPU renderer's frames, which come sooner than the adapter's own."""
+
+    def __init__(self, device: wgpu.GPUDevice, widgets: ImguiWgpuBackend, choice: Device) -> None:
+        on_gpu = choice == "gpu" or (choice == "auto" and not is_software(device))
+        self.renderer_name = f"GPU: {device.adapter.info['device']}" if on_gpu else "CPU renderer"
+        self.background: Rgba = (0.2, 0.21, 0.24, 1.0)
+        self._device, self._widgets = device, widgets
+        self._gpu = GpuRenderer() if on_gpu else None
+        self._size, self._pixel_ratio = (1, 1), 1.0
+        self._view: wgpu.GPUTextureView | None = None
+        self._reference = imgui.ImTextureRef()
+        self._drawn_from: object = None
+
+    def resize(self, width: float, height: float, pixel_ratio: float) -> None:
+        across, down = (min(max(round(side * pixel_ratio), 1), limits.PICTURE_SIDE.most) for side in (width, height))
+        self._size, self._pixel_ratio = (across, down), pixel_ratio
+
+    def texture(self, session: Session, shown: Shown) -> imgui.ImTextureRef:
+        """It is drawn again only if something that it depends on has changed."""
+        playback = shown.playback
+        moment = shown.exhibit.scene, playback.clip, playback.time, playback.fading
+        inputs = *moment, session.orbit, session.overlays, id(session.isolated), self.background, self._size
+        if inputs != self._drawn_from:
+            self._register(self._draw(self._frame(session, shown), shown))
+            self._drawn_from = inputs
+        return self._reference
+
+    def pixels(self, session: Session, shown: Shown, background: Rgba) -> Bytes:
+        self._drawn_from = None  # the GPU renderer draws over the texture that is being shown
+        return (self._gpu or shown.renderer).draw(self._frame(session, shown), *self._size, background)
+
+    def _frame(self, session: Session, shown: Shown) -> DrawList:
+        width, height = self._size
+        return session.draw_list(shown, width / height, self._pixel_ratio / height)
+
+    def _draw(self, frame: DrawList, shown: Shown) -> wgpu.GPUTextureView:
+        if self._gpu:
+            return self._gpu.draw_texture(frame, *self._size, self.background)
+        view = self._view
+        if view is None or view.size[:2] != self._size:
+            view = empty_texture(self._device, *self._size).create_view()
+        write_level(self._device, view.texture, shown.renderer.draw(frame, *self._size, self.background))
+        return view
+
+    def _register(self, view: wgpu.GPUTextureView) -> None:
+        if view is not self._view:
+            if self._view:
+                self._widgets.unregister_texture(self._reference)
+            self._view, self._reference = view, self._widgets.register_texture(view)

@@ -1,0 +1,113 @@
+"""The look of the window, and widgets that show text from a file as it is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+
+from imgui_bundle import imgui
+
+type Color = tuple[float, float, float, float]
+
+TEXT: Color = (0.9, 0.9, 0.92, 1.0)
+DIM: Color = (0.6, 0.62, 0.66, 1.0)
+WARNING: Color = (1.0, 0.78, 0.35, 1.0)
+ERROR: Color = (1.0, 0.5, 0.45, 1.0)
+
+_FONT_SIZE = 16.0
+_FIXED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_scroll_with_mouse
+
+
+def set_style() -> None:
+    font = files("imgui_bundle") / "assets/fonts/Roboto/Roboto-Regular.ttf"
+    imgui.get_io().fonts.add_font_from_file_ttf(str(font), _FONT_SIZE)
+    style = imgui.get_style()
+    style.window_border_size, style.frame_rounding, style.grab_rounding = 0, 3, 3
+    style.frame_padding, style.item_spacing = imgui.ImVec2(6, 4), imgui.ImVec2(8, 6)
+    style.set_color_(imgui.Col_.window_bg, imgui.ImVec4(0.11, 0.115, 0.13, 1.0))
+    style.set_color_(imgui.Col_.text, imgui.ImVec4(*TEXT))
+
+
+@contextmanager
+def pane(name: str, left: float, top: float, width: float, height: float) -> Iterator[None]:
+    imgui.set_next_window_pos(imgui.ImVec2(left, top))
+    imgui.set_next_window_size(imgui.ImVec2(width, height))
+    imgui.begin(name, flags=_FIXED)
+    try:
+        yield
+    finally:
+        imgui.end()
+
+
+def encodable(words: str) -> str:
+    """A path may hold bytes that are not UTF-8, and a name may hold control characters."""
+    return "".join(letter if letter.isprintable() else "?" for letter in words)
+
+
+def text(words: str, color: Color = TEXT, wrap: bool = False) -> None:
+    imgui.push_style_color(imgui.Col_.text, imgui.ImVec4(*color))
+    imgui.push_text_wrap_pos(0.0 if wrap else -1.0)
+    imgui.text_unformatted(encodable(words))
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def hint(words: str) -> None:
+    """A tooltip for the widget before."""
+    if imgui.begin_item_tooltip():
+        text(words)
+        imgui.end_tooltip()
+
+
+def aside(words: str) -> None:
+    """At the right end of the line before, if there is room."""
+    imgui.same_line()
+    spare = imgui.get_content_region_avail().x - imgui.calc_text_size(words).x
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
+    text(words, DIM)
+
+
+def choice(words: str, chosen: bool, color: Color = TEXT) -> bool:
+    """A row of a list; true when clicked. The words are not its label, in which ImGui gives "##" a meaning."""
+    left = imgui.get_cursor_pos_x()
+    clicked, _ = imgui.selectable("##row", chosen)
+    if imgui.calc_text_size(encodable(words)).x > imgui.get_item_rect_size().x:
+        hint(words)
+    imgui.same_line()
+    imgui.set_cursor_pos_x(left)
+    text(words, color)
+    return clicked
+
+
+class SearchList:
+    """A box to filter by, over a scrolling list. Only the rows in view are made, so any length is quick."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._filter = ""
+        self._followed: int | None = None
+
+    def show(self, labels: Sequence[str], row: Callable[[int], None], current: int | None = None) -> None:
+        imgui.set_next_item_width(-1)
+        _, self._filter = imgui.input_text_with_hint(
+            f"##{self._name} filter", f"Find among {len(labels)}", self._filter
+        )
+        wanted = self._filter.casefold()
+        found = [at for at, label in enumerate(labels) if wanted in label.casefold()] if wanted else range(len(labels))
+        imgui.begin_child(self._name)
+        if current != self._followed and current is not None and current in found:
+            _scroll_to_row(found.index(current))
+        self._followed = current
+        clipper = imgui.ListClipper()
+        clipper.begin(len(found))
+        while clipper.step():
+            for index in found[clipper.display_start : clipper.display_end]:
+                imgui.push_id(index)
+                row(index)
+                imgui.pop_id()
+        imgui.end_child()
+
+
+def _scroll_to_row(row: int) -> None:
+    line, height = imgui.get_text_line_height_with_spacing(), imgui.get_window_height()
+    if not 0 <= row * line - imgui.get_scroll_y() <= height - line:
+        imgui.set_scroll_y(row * line - height / 2)
