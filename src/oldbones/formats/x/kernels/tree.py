@@ -144,7 +144,7 @@ def join_texts(data: Bytes, table: Array, nodes: Array, out: Bytes) -> int:
     size = 0
     for node in range(nodes.shape[1]):
         name, own = table[nodes[HEADING, node] + 1 : nodes[BRACE, node]], table[:0]
-        if node:
+        if node and nodes[TEMPLATE, node] != _DEFINITION:
             own = table[nodes[BRACE, node] + 1 : max(nodes[DATA_END, node], 0)]
         if nodes[TEMPLATE, node] == _REFERENCE:
             name, own = own, name
