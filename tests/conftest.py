@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from oldbones.cli.main import run
+from oldbones.sample.writing import write_sample
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -21,3 +22,9 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture(scope="session")
+def scarab(tmp_path_factory):
+    """The sample's .m2, which tests must not change."""
+    return write_sample(tmp_path_factory.mktemp("sample"))

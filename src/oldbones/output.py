@@ -1,10 +1,18 @@
 """Writing files whole or not at all, and never over an input."""
 
 import os
+import re
 from collections.abc import Buffer, Iterable, Mapping
 from pathlib import Path
 
 from oldbones.errors import OldbonesError
+
+_FORBIDDEN = r'[\x00-\x1f<>:"|?*\\/]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))'
+
+
+def portable_name(name: str) -> str:
+    """One part of a path from inside a file, as a name that is a plain file on every system."""
+    return re.sub(_FORBIDDEN, "_", name, flags=re.IGNORECASE)
 
 
 def write_files(contents: Mapping[Path, Buffer], inputs: Iterable[Path] = ()) -> None:

@@ -47,8 +47,8 @@ _IDENTITY = np.eye(3, dtype=np.float32)
 def rotation_matrices(quaternions: Array) -> Array:
     """(..., 3, 3) from unit quaternions."""
     leading = quaternions.shape[:-1]
-    products = (quaternions[..., :, None] * quaternions[..., None, :]).reshape(*leading, 16)
-    matrices: Array = np.vecmat(products, _ROTATION_TERMS).reshape(*leading, 3, 3) + _IDENTITY
+    products = (quaternions[..., :, None] * quaternions[..., None, :]).reshape(-1, 16)
+    matrices: Array = (products @ _ROTATION_TERMS).reshape(*leading, 3, 3) + _IDENTITY
     return matrices
 
 

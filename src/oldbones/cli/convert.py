@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from oldbones.cli.batch_options import BatchOptions
 from oldbones.cli.export_options import ExportOptions
 from oldbones.cli.messages import report
 from oldbones.cli.model_options import ModelOptions
@@ -14,33 +15,39 @@ _MODEL_SUFFIXES = (".m2", ".mdx", ".x")
 
 
 def convert(
-    source: Path,
-    /,
-    *,
+    *inputs: Path,
     output: Annotated[Path, Parameter(alias="-o")],
     export: ExportOptions = ExportOptions(),
     reading: ModelOptions = ModelOptions(),
-) -> None:
+    batch: BatchOptions = BatchOptions(),
+) -> int:
     """Write a model as glTF, OBJ or STL, or a texture as a picture.
 
     Parameters
     ----------
-    source
-        An M2 or .x file, or a BLP or other texture.
+    inputs
+        M2 or .x files, textures, folders of them, or names or patterns in the data.
     output
-        A .glb, .gltf, .obj or .stl file; for a texture, a .png, .jpg or .webp file.
+        A .glb, .gltf, .obj or .stl file; for a texture, a .png, .jpg or .webp file; or a folder for many.
     """
+    keywords = export.keywords()
+    if batch.applies(inputs, output, reading):
+        from oldbones.batch.batches import convert_all
+
+        return batch.run(convert_all, inputs, output, reading, **keywords)
+
     from oldbones.export.pictures import SUFFIXES
     from oldbones.saving import save, save_texture
 
+    source = inputs[0] if inputs else None
     if output.suffix.lower() in SUFFIXES:
-        if source.suffix.lower() in _MODEL_SUFFIXES:
+        if source is None or source.suffix.lower() in _MODEL_SUFFIXES:
             raise UsageError(f"{output}: use `oldbones render` for a picture of a model")
         save_texture(source, output)
-        return
-    keywords = export.keywords()
+        return 0
     model = reading.load(source)
     try:
         save(model, output, **keywords)
     finally:
         report(model.warnings)
+    return 0

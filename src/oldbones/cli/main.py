@@ -15,6 +15,10 @@ _COMMANDS = {
     "info": "Show what a model holds, and the shader of each batch.",
     "render": "Draw a model as a picture or an animation.",
     "convert": "Write a model as glTF, OBJ or STL, or a texture as a picture.",
+    "view": "Look at a model, or a folder of them, in a window.",
+    "find": "List the models in a game's data, with their display ids.",
+    "extract": "Copy a model and all that it needs out of a game's data.",
+    "port": "Write what a Direct3D 8 program needs to draw a model.",
     "sample": "Write the sample creature, to try the other commands on.",
     "decl": "Convert a vertex declaration between Direct3D 9 and 8.",
 }

@@ -5,32 +5,39 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from oldbones.cli.batch_options import BatchOptions
 from oldbones.cli.messages import progress_bar, report
 from oldbones.cli.model_options import ModelOptions
 from oldbones.cli.picture_options import PictureOptions
 
 
 def render(
-    model: Path,
-    /,
-    *,
+    *models: Path,
     output: Annotated[Path, Parameter(alias="-o")],
     picture: PictureOptions = PictureOptions(),
     reading: ModelOptions = ModelOptions(),
-) -> None:
+    batch: BatchOptions = BatchOptions(),
+) -> int:
     """Draw a model as a picture or an animation.
 
     Parameters
     ----------
-    model
-        An M2 or .x file.
+    models
+        M2 or .x files, folders of them, or names or patterns in the data.
     output
-        A .png, .jpg, .webp, .gif or .apng file.
+        A .png, .jpg, .webp, .gif or .apng file, or a folder for many.
     """
+    keywords = picture.keywords()
+    if batch.applies(models, output, reading):
+        from oldbones.batch.batches import render_all
+
+        return batch.run(render_all, models, output, reading, **keywords)
+
+    model = reading.load(models[0] if models else None)
     from oldbones.picture_files import save_picture
 
-    loaded = reading.load(model)
     try:
-        save_picture(loaded, output, progress=progress_bar, **picture.keywords())
+        save_picture(model, output, progress=progress_bar, **keywords)
     finally:
-        report(loaded.warnings)
+        report(model.warnings)
+    return 0

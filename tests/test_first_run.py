@@ -1,0 +1,60 @@
+"""Compiling the kernels, keeping them, and using them from several threads."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+import oldbones
+
+BLEND = """
+import numpy, oldbones, oldbones.notices
+oldbones.notices.listeners.add(print)
+print(oldbones.blend([[1, 2, 3]], [[1]], numpy.zeros((1, 1), "%s"), [2 * numpy.eye(4)]).positions.tolist())
+"""
+
+
+def start(arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.Popen(
+        command, env=os.environ | environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+
+
+def output_of(process):
+    output = process.communicate()[0]
+    assert process.returncode == 0, output
+    return output
+
+
+def test_the_first_render_says_that_it_compiles_and_the_next_does_not(scarab, tmp_path):
+    def render(name):
+        return start(["-m", "oldbones", "render", scarab, "-o", tmp_path / name], NUMBA_CACHE_DIR=str(tmp_path))
+
+    at_once = [render("a.png"), render("b.png")]
+    assert [output_of(process).count("compiling") for process in at_once] == [1, 1]
+    assert "compiling" not in output_of(render("c.png"))
+    assert len({(tmp_path / name).read_bytes() for name in ("a.png", "b.png", "c.png")}) == 1
+
+
+def test_two_first_runs_with_different_types_do_not_mix_up_their_code(tmp_path):
+    for _ in range(2):
+        at_once = [start(["-c", BLEND % kind], NUMBA_CACHE_DIR=str(tmp_path)) for kind in ("u1", "i8")]
+        assert all(output_of(process).endswith("[[2.0, 4.0, 6.0]]\n") for process in at_once)
+
+
+def test_with_nowhere_to_keep_the_code_it_still_runs(tmp_path):
+    (tmp_path / "file").touch()
+    only_there = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
+    process = start(["-c", BLEND % "u1"], NUMBA_CACHE_DIR=str(tmp_path / "file" / "cache"), **only_there)
+    assert output_of(process).endswith("[[2.0, 4.0, 6.0]]\n")
+
+
+def test_one_model_from_several_threads(scarab):
+    calls = [(name, time) for name in ("Stand", "Fly", "Run") for time in (0.0, 0.2, 0.4)]
+    alone, shared = oldbones.load(scarab), oldbones.load(scarab)
+    with ThreadPoolExecutor(6) as pool:
+        together = list(pool.map(lambda call: oldbones.render(shared, *call, size=200), calls))
+    np.testing.assert_array_equal(together, [oldbones.render(alone, *call, size=200) for call in calls])
