@@ -10,6 +10,7 @@ from oldbones.errors import OldbonesError
 from oldbones.files.keeping import Kept
 from oldbones.files.source import File, split_name
 
+_STRAY_SURROGATES = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
 _archives = Kept["Archive"](most=256)
 
 
@@ -22,6 +23,7 @@ class Archive:
         self.path = path
         self.origin = str(path)
         self._open = OpenArchive(path)
+        self._listings: dict[bytes, dict[str, bool]] = {}
 
     @staticmethod
     def at(path: Path) -> Archive:
@@ -40,8 +42,17 @@ class Archive:
         return File(parts[-1], origin, partial(_read, self.path, member.name, origin), self.path), True
 
     def names(self, folder: str = "") -> list[str]:
-        listed = self._folders.get(_stored(split_name(folder)).lower(), ())
-        return sorted(name for name in map(_text, listed) if self.find(f"{folder}/{name}"))
+        return sorted(name for name, present in self.listing(folder).items() if present)
+
+    def listing(self, folder: str) -> dict[str, bool]:
+        """The members directly inside a folder. False marks one that the archive deletes."""
+        key = _stored(split_name(folder)).lower()
+        if key not in self._folders:
+            return {}
+        if key not in self._listings:
+            members = {name: self._open.member((key and key + b"\\") + name) for name in self._folders[key]}
+            self._listings[key] = {_text(name): not member.deleted for name, member in members.items() if member}
+        return self._listings[key]
 
     def walk(self, suffixes: tuple[str, ...]) -> Iterator[str]:
         """Every listed name with one of these lower-case endings. A listfile may name what is not there."""
@@ -79,7 +90,8 @@ def _read(path: Path, name: bytes, origin: str) -> bytes:
 
 
 def _stored(parts: list[str]) -> bytes:
-    return "\\".join(parts).encode(errors="surrogateescape")
+    """The bytes that a name was read from. Windows allows other lone surrogates, which no member's name has."""
+    return _STRAY_SURROGATES.sub("\0", "\\".join(parts)).encode(errors="surrogateescape")
 
 
 def _text(name: bytes) -> str:

@@ -1,14 +1,14 @@
 """The places that a user names as data, as one source: game folders, archives and extracted trees."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from oldbones.errors import OldbonesError
 from oldbones.files.archive import Archive
 from oldbones.files.folder import Folder
 from oldbones.files.priority import archives_in
-from oldbones.files.source import File, fold, split_name
+from oldbones.files.source import File, split_name
 
 type PathLike = str | os.PathLike[str]
 type Paths = PathLike | Sequence[PathLike]
@@ -54,8 +54,11 @@ class Data:
         return None
 
     def names(self, folder: str = "") -> list[str]:
-        merged = {fold(name): name for layer in reversed(self.layers) for name in layer.names(folder)}
-        return sorted(self._present(merged.values(), f"{folder}/"))
+        merged: dict[str, str | None] = {}
+        for layer in reversed(self.layers):
+            listing = layer.listing(folder) if isinstance(layer, Archive) else dict.fromkeys(layer.names(folder), True)
+            merged |= {name.casefold(): name if present else None for name, present in listing.items()}
+        return sorted(filter(None, merged.values()))
 
     def walk(self, suffixes: tuple[str, ...]) -> list[str]:
         """The whole name of every listed file with one of these lower-case endings. Some may have been deleted."""
@@ -65,10 +68,6 @@ class Data:
     def holds(self, name: str) -> bool:
         """Like `find`, for a file that will not be read."""
         return Data(self.layers, self.origin).find(name) is not None
-
-    def _present(self, names: Iterable[str], prefix: str) -> Iterable[str]:
-        """Without those that a patch deletes."""
-        return [name for name in names if self.holds(prefix + name)] if self.archives else names
 
 
 def _look_up(folder: Folder, parts: list[str]) -> tuple[File | None, bool]:
@@ -84,7 +83,7 @@ def open_data(places: Paths | None = None) -> Data:
     """The first place has the highest priority. By default they are those in OLDBONES_DATA, which may be none."""
     if places is None:
         places = [place for place in os.environ.get("OLDBONES_DATA", "").split(os.pathsep) if place]
-    paths = [path.expanduser() for path in as_paths(places)]
+    paths = [Path(os.path.expanduser(path)) for path in as_paths(places)]  # noqa: PTH111  # never raises
     return Data([layer for path in paths for layer in _layers(path)], ", ".join(map(str, paths)))
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from stat import S_ISREG
 from unicodedata import normalize
@@ -73,7 +74,7 @@ class Folder:
 
     def children(self) -> dict[str, Path]:
         """All that is directly inside, wherever it leads, by lower-case name."""
-        return {key: Path(min(entry.path for entry in same)) for key, same in self._listing(self.origin).items()}
+        return {key: Path(same[0].path) for key, same in self._listing(self.origin).items()}
 
     def subfolders(self, name: str) -> list[Folder]:
         """The real folders, not links, that go by this name directly inside."""
@@ -86,7 +87,7 @@ class Folder:
         for part in parts:
             key = _fold_part(part)
             found = [entry for folder in folders for entry in self._listing(folder).get(key, ())]
-            entries = sorted(found, key=lambda entry: (entry.name != part, entry.path))
+            entries = sorted(found, key=lambda entry: entry.name != part)
             # By real path, so that links which lead in circles cannot multiply the search.
             folders = list({self._real_path(entry): None for entry in entries})
         return entries
@@ -115,7 +116,7 @@ class Folder:
 def _list(folder: str) -> dict[str, Entries]:
     listing: dict[str, Entries] = {}
     with suppress(OSError), os.scandir(folder) as entries:  # a folder that cannot be listed holds nothing for us
-        for entry in entries:
+        for entry in sorted(entries, key=attrgetter("name")):
             listing.setdefault(_fold_part(entry.name), []).append(entry)
     return listing
 

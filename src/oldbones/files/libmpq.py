@@ -114,14 +114,15 @@ class OpenArchive:
 
     def _read_natively(self, member: Member, size: int) -> bytes:
         """Through a stream, which has a file position of its own."""
-        stream, content, count = c_void_p(), bytearray(size), c_int64()
+        stream = c_void_p()
         # libmpq makes the key from the whole name, where it is the last part's. Given no name, it recovers the key.
         if member.name.isascii() and b"\\" not in member.name:
             _native.libmpq__stream_open_name(self._handle, member.name, byref(stream))
         else:
             _native.libmpq__stream_open(self._handle, member.number, byref(stream))
         try:
-            _native.libmpq__stream_read(stream, byref(c_uint8.from_buffer(content)), size, byref(count))
+            content = (c_uint8 * size)()
+            _native.libmpq__stream_read(stream, content, size, None)
         finally:
             _native.libmpq__stream_close(stream)
         return bytes(content)

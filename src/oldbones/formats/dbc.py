@@ -1,7 +1,6 @@
 """DBC tables: a header, rows of 32-bit cells, then the strings that cells point into."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -114,11 +113,9 @@ class Table[Row]:
     def _fit(self, columns: Columns) -> tuple[int, int]:
         """Best is the layout with the fewest texts that start where no string does, then the most first texts."""
         texts = np.column_stack([self._cells[:, at] for field, at in columns.items() if self._kinds[field] in _TEXTS])
-        return -int(np.isin(texts, self._string_starts, invert=True).sum()), int(np.count_nonzero(texts[:, 0]))
-
-    @cached_property
-    def _string_starts(self) -> Array:
-        return np.flatnonzero(np.frombuffer(b"\0" + self._text[:-1], np.uint8) == 0)
+        letters_before = np.frombuffer(b"\0" + self._text[:-1] + b"?", np.uint8)  # the last is for what lies outside
+        strays = np.count_nonzero(letters_before.take(texts.view("<u4"), mode="clip"))
+        return -int(strays), int(np.count_nonzero(texts[:, 0]))
 
 
 def _read_header(binary: Binary) -> Any:

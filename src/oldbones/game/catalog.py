@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from oldbones.errors import OldbonesError, UsageError
+from oldbones.files.patterns import has_wildcard
 from oldbones.files.source import split_name
 from oldbones.formats.dbc import Schema, Table
 from oldbones.formats.dbc_layouts import CREATURE_DISPLAYS, CREATURE_MODELS, ITEM_DISPLAYS, OBJECT_DISPLAYS
@@ -118,7 +119,7 @@ def _ids(table: Table[Any], rows: list[int]) -> list[int]:
 def _matcher(pattern: str) -> re.Pattern[str]:
     """Plain text matches any part of a name. Wildcards match its end, from the start of any of its parts."""
     text = re.sub(r"(?i)\.md[xl]$", ".m2", pattern.strip().replace("\\", "/"))
-    if not re.search(r"[*?[]", text):
+    if not has_wildcard(text):
         return re.compile(re.escape(text.removeprefix("./").lstrip("/")), re.IGNORECASE)
     glob = "/".join(split_name(text)).replace("**/", "*")
     return re.compile(f"(?:^|/)(?:{translate(glob)}|{translate(glob + '.m2')})", re.IGNORECASE)

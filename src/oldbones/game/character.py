@@ -25,6 +25,7 @@ from oldbones.game.outfit import HELD, Outfit, Slot
 from oldbones.game.slots import blp_name, fill_slots, open_slots, with_images, with_variants
 from oldbones.model import Model
 from oldbones.notices import Kind as NoticeKind
+from oldbones.notices import Notices
 
 _UNPAINTED = {Slot.HEAD, Slot.SHOULDERS, Slot.BACK, *HELD}
 
@@ -33,8 +34,12 @@ def head_code(race: Race, sex: int) -> str:
     return race.prefix + "MF"[sex]
 
 
-def chosen_items(game: Game, outfit: Outfit) -> dict[Slot, ItemDisplay]:
-    return {slot: game.row(ITEM_DISPLAYS, item) for slot, item in outfit.equipment.items() if item}
+def chosen_items(game: Game, outfit: Outfit, warnings: Notices) -> dict[Slot, ItemDisplay]:
+    worn = {slot: game.row(ITEM_DISPLAYS, item) for slot, item in outfit.equipment.items() if item}
+    for slot, item in worn.items():
+        if not any(item.skins if slot is Slot.BACK else item.models if slot in _UNPAINTED else item.regions):
+            warnings.add(NoticeKind.SKIPPED, f"item {item.id} shows nothing in the {slot} slot; is that a display id?")
+    return worn
 
 
 class Dresser:
@@ -46,7 +51,7 @@ class Dresser:
         self._game, self._model, self._finder = game, model, finder
         self._sections = game.table(SECTIONS)
         self._look = choose_look(game, race, sex, outfit, npc)
-        self._worn = self._npc_items(npc, outfit) | chosen_items(game, outfit)
+        self._worn = self._npc_items(npc, outfit) | chosen_items(game, outfit, model.warnings)
         repainted = outfit.features or outfit.equipment.keys() - _UNPAINTED
         self._baked = blp_name("Textures/BakedNpcTextures", npc.baked) if npc and npc.baked and not repainted else ""
 
@@ -60,13 +65,14 @@ class Dresser:
     def _npc_items(self, npc: CreatureExtra | None, outfit: Outfit) -> dict[Slot, ItemDisplay]:
         own = zip(Slot, npc.items if npc else (), strict=False)
         wanted = {slot: item for slot, item in own if item > 0 and slot not in outfit.equipment}
-        table = self._table(ITEM_DISPLAYS, "the NPC's equipment") if wanted else None
+        if not wanted or (table := self._table(ITEM_DISPLAYS, "the NPC's equipment")) is None:
+            return {}
         worn = {}
-        for slot, item in wanted.items() if table else ():
-            if table and (row := table.get(item)):
+        for slot, item in wanted.items():
+            if row := table.get(item):
                 worn[slot] = row
             else:
-                self._missing(f"{slot} left out: ItemDisplayInfo.dbc has no id {item}")
+                self._missing(f"{slot} left out: {table.origin} has no id {item}")
         return worn
 
     def _textured(self, model: Model) -> Model:

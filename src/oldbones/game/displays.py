@@ -96,7 +96,7 @@ def armed(game: Game, model: Model, outfit: Outfit) -> Model:
     """For a model that is not a character's."""
     if outfit.needs_character:
         raise OldbonesError(f"{model.origin}: is not the model of a race, so it can only be given weapons and a shield")
-    return hang_items(game, model, chosen_items(game, outfit)) if outfit.equipment else model
+    return hang_items(game, model, chosen_items(game, outfit, model.warnings)) if outfit.equipment else model
 
 
 def _creature(game: Game, display: CreatureDisplay, outfit: Outfit, person: tuple[Race, int] | None) -> Model:

@@ -10,7 +10,7 @@ from oldbones.files.source import File, fold, split_name
 from oldbones.formats.images import ImageFile
 from oldbones.game.game import Game
 from oldbones.model import Model
-from oldbones.output import write_files
+from oldbones.output import portable_name, write_files
 
 
 def needed_files(game: Game, model: Model, on_disk: Path | None) -> dict[str, File]:
@@ -34,7 +34,9 @@ def _textures(model: Model) -> Iterator[tuple[str, File]]:
     for texture in model.textures:
         source = texture.source
         if isinstance(source, ImageFile) and (texture.name or source.file) and source.origin and source.file:
-            yield "/".join([*split_name(texture.name)[:-1], source.file.name]), source.file
+            # One that was found under another name, such as its file id, is only sought beside the model.
+            as_named = fold(texture.name).endswith(f"/{fold(source.file.name)}")
+            yield texture.name if as_named else source.file.name, source.file
 
 
 def _companions(game: Game, file: File, finder: Finder) -> list[Path]:
@@ -46,8 +48,8 @@ def _companions(game: Game, file: File, finder: Finder) -> list[Path]:
     content = file.read()
     m2 = open_m2(content, file, finder, game.options)
     profile_numbers(m2)
-    paths = [*m2.companions.paths, *read_m2(content, file, finder, game.without_overrides).files]
-    return [path for path in paths if path not in game.data.paths]
+    paths = {*m2.companions.paths, *read_m2(content, file, finder, game.without_overrides).files}
+    return sorted(paths - {*game.data.paths})
 
 
 def copy_files(files: dict[str, File], folder: Path, inputs: list[Path], overwrite: bool) -> list[Path]:
@@ -72,7 +74,7 @@ def _targets(files: dict[str, File], folder: Path) -> dict[Path, File]:
     for name, file in files.items():
         target, parts = folder, split_name(name)
         for depth, part in enumerate(parts, 1):
-            target = places.setdefault(fold("/".join(parts[:depth])), target / part)
+            target = places.setdefault(fold("/".join(parts[:depth])), target / portable_name(part))
         targets[target] = file
     return dict(sorted(targets.items()))
 

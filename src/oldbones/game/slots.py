@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from oldbones.files.finder import Finder
 from oldbones.formats.images import ImageFile
+from oldbones.formats.m2.textures import GuessedImage
 from oldbones.game.game import Game
 from oldbones.model import ImageSource, Model
 
 
 def open_slots(model: Model) -> set[int]:
     """The replaceable textures that neither the caller nor a table has filled."""
-    return {texture.slot for texture in model.textures if "Guessed" in type(texture.source).__name__}
+    return {texture.slot for texture in model.textures if isinstance(texture.source, GuessedImage)}
 
 
 def blp_name(folder: str, name: str) -> str:

@@ -37,6 +37,7 @@ def scaled(model: Model, factor: float) -> Model:
             replace(part, sort_center=_times(part.sort_center, factor), sort_radius=part.sort_radius * factor)
             for part in model.parts
         ),
+        animations=tuple(replace(clip, speed=clip.speed * factor) for clip in model.animations),
         attachments=tuple(replace(point, offset=_times(point.offset, factor)) for point in model.attachments),
     )
     return map_clips(resized, partial(_scaled_tracks, factor))
