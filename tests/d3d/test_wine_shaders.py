@@ -26,7 +26,7 @@ BODIES = {
     "short swizzle": "add r0.yw, r1.zx, r11.yzx",
     "a0 floors": "mov a0.x, r1.x\nmov r0, c[a0.x + 9]",
     "indexed matrix": "mov a0.x, r1.z\nm4x3 r0.xyz, r11, c20[a0.x]",
-    "outputs": "mov oD1.xyz, r1\nmov oT7, r1\nmov oFog, r1.x",
+    "outputs": "mov oD1.xyz, r1\nmov oT7, r1\nmov oFog.x, r1.x",
 }
 TEXTS = {name: f"{HEAD}{START}{body}\nmov oT0, r0\n" for name, body in BODIES.items()}
 

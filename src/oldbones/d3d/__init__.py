@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from oldbones.d3d.caps import PROFILES, Caps, read_caps
     from oldbones.d3d.converting.comparing import Check
     from oldbones.d3d.converting.conversion import Conversion, Input
     from oldbones.d3d.converting.downgrade import convert, repack_as_fvf
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
     from oldbones.d3d.declaration import Declaration
     from oldbones.d3d.elements import Element, Method, Semantic, Type, Usage
     from oldbones.d3d.fvf import FVF, fvf_elements, fvf_source
+    from oldbones.d3d.planning import Blending, Demand, Plan, plan_blending
     from oldbones.d3d.reading import read_declaration, read_shader
+    from oldbones.d3d.states import VertexBlend, world_matrix
     from oldbones.d3d.tokens import Tokens
     from oldbones.d3d.vs.assembler import assemble
     from oldbones.d3d.vs.bytecode import from_bytecode, to_bytecode
@@ -25,19 +28,25 @@ if TYPE_CHECKING:
 
 __all__ = [
     "FVF",
+    "PROFILES",
+    "Blending",
+    "Caps",
     "Check",
     "Conversion",
     "Declaration",
+    "Demand",
     "Element",
     "Input",
     "Method",
     "Options",
+    "Plan",
     "Semantic",
     "Shader",
     "Tokens",
     "Type",
     "Upgrade",
     "Usage",
+    "VertexBlend",
     "VertexFormat",
     "assemble",
     "check_shader",
@@ -48,6 +57,8 @@ __all__ = [
     "from_bytecode",
     "fvf_elements",
     "fvf_source",
+    "plan_blending",
+    "read_caps",
     "read_declaration",
     "read_shader",
     "repack_as_fvf",
@@ -55,24 +66,31 @@ __all__ = [
     "to_bytecode",
     "to_d3d9",
     "to_fvf",
+    "world_matrix",
 ]
 
 # Imported on first use, so that the .x reader pays only for the table of elements.
 _HOMES = {
+    "Blending": "planning",
+    "Caps": "caps",
     "Check": "converting.comparing",
     "Conversion": "converting.conversion",
     "Declaration": "declaration",
+    "Demand": "planning",
     "Element": "elements",
     "FVF": "fvf",
     "Input": "converting.conversion",
     "Method": "elements",
     "Options": "converting.options",
+    "PROFILES": "caps",
+    "Plan": "planning",
     "Semantic": "elements",
     "Shader": "vs.program",
     "Tokens": "tokens",
     "Type": "elements",
     "Upgrade": "converting.upgrade",
     "Usage": "elements",
+    "VertexBlend": "states",
     "VertexFormat": "converting.vertex_format",
     "assemble": "vs.assembler",
     "check_shader": "vs.rules",
@@ -83,6 +101,8 @@ _HOMES = {
     "from_bytecode": "vs.bytecode",
     "fvf_elements": "fvf",
     "fvf_source": "fvf",
+    "plan_blending": "planning",
+    "read_caps": "caps",
     "read_declaration": "reading",
     "read_shader": "reading",
     "repack_as_fvf": "converting.downgrade",
@@ -90,6 +110,7 @@ _HOMES = {
     "to_bytecode": "vs.bytecode",
     "to_d3d9": "converting.upgrade",
     "to_fvf": "converting.upgrade",
+    "world_matrix": "states",
 }
 
 

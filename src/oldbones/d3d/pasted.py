@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import batched
+from itertools import batched, pairwise
 
 from oldbones.d3d.c.header import MACROS
 from oldbones.d3d.c.includes import Includes
 from oldbones.d3d.c.lexer import Cursor, Token, split
-from oldbones.d3d.c.outline import Outline, Run
+from oldbones.d3d.c.outline import Array, Outline, Run
 from oldbones.d3d.c.preprocessor import Preprocessor
 from oldbones.d3d.c.scope import Scope
 from oldbones.d3d.declaration import Declaration, Row, from_fvf, from_rows, from_tokens
@@ -21,6 +21,7 @@ type _Candidate = tuple[str, Token, Callable[[], Declaration]]  # its name, its 
 
 _ARRAY_MARKS = ("D3DDECL", "D3DVSD")
 _FVF_MARK = "D3DFVF_"
+_BARE_STARTS = ("{", "(", *"0123456789", *_ARRAY_MARKS, _FVF_MARK)
 
 
 def parse_declaration(
@@ -29,12 +30,13 @@ def parse_declaration(
     preprocessor = Preprocessor(includes, {**MACROS, **(defines or {})}, assembly=False)
     tokens = preprocessor.run(text, origin)
     reader = _Reader(tokens, preprocessor, origin)
-    arrays, codes = list(reader.arrays()), list(reader.fvfs())
-    if name is not None or arrays or (codes and not _mentions(tokens, _ARRAY_MARKS)):
-        chosen, _, read = _choose(arrays + codes if name is not None else arrays or codes, name, origin)
-        declaration = replace(read(), name=chosen.replace("::", "_") if arrays and chosen.isascii() else "declaration")
+    arrays = list(reader.arrays())
+    bare = None if arrays or name is not None else reader.bare()
+    if bare:
+        declaration = bare
     else:
-        declaration = reader.bare()
+        candidates = arrays if arrays and name is None else [*arrays, *reader.fvfs()]
+        declaration = _choose(candidates, name, origin)()
     missing = [
         Notice(Kind.MISSING, f"{origin}: the include {each!r} was not found, so what it defines is unknown")
         for each in dict.fromkeys(preprocessor.missing)
@@ -42,21 +44,30 @@ def parse_declaration(
     return replace(declaration, notices=(*declaration.notices, *missing))
 
 
-def _choose(candidates: list[_Candidate], name: str | None, origin: str) -> _Candidate:
+def _choose(candidates: list[_Candidate], name: str | None, origin: str) -> Callable[[], Declaration]:
     def goes_by_name(candidate: _Candidate) -> bool:
         return name in (None, candidate[0], candidate[0].rpartition("::")[2], str(candidate[1].line))
 
     matching = list(filter(goes_by_name, candidates))
     if len(matching) == 1:
-        return matching[0]
+        return matching[0][2]
     listed = ", ".join(f"{each[:60]} (line {place.line})" for each, place, _ in (matching or candidates)[:20])
     if matching:
         raise OldbonesError(f"{origin}: holds {listed}: choose one by its name or line, with --name")
+    if name is None:
+        raise OldbonesError(f"{origin}: holds no D3DVERTEXELEMENT9 array, no array of D3DVSD tokens and no FVF")
     raise OldbonesError(f"{origin}: holds no declaration called {name!r}" + (f", only {listed}" if listed else ""))
 
 
 def _mentions(tokens: Run, prefixes: str | tuple[str, ...]) -> bool:
     return any(token.text.startswith(prefixes) for token in tokens)
+
+
+def _is_constant(run: Run) -> bool:
+    """As opposed to a statement that merely uses an FVF, such as `hr = device->SetFVF(...)`."""
+    calls = [name.text for name, after in pairwise(run) if name.is_name and after.text == "("]
+    is_code = any(token.text in (".", ">", "[", "{", "new") or token.text.startswith('"') for token in run)
+    return bool(run) and not is_code and all(name.startswith(_FVF_MARK) for name in calls)
 
 
 class _Reader:
@@ -71,8 +82,9 @@ class _Reader:
         for array in self._outline.arrays:
             last = next((token.text for token in reversed(array.body) if token.text != ","), "")
             ends_like_tokens = array.type == "DWORD" and last.lower().rstrip("ul") == f"{END:#x}"
-            if array.type == "D3DVERTEXELEMENT9" or _mentions(array.body, _ARRAY_MARKS) or ends_like_tokens:
-                yield array.name, array.anchor, partial(self._array, array.body, array.anchor)
+            is_filled_in = array.type == "D3DVERTEXELEMENT9" and _mentions(array.body, ",")  # not just `{0}`
+            if is_filled_in or _mentions(array.body, _ARRAY_MARKS) or ends_like_tokens:
+                yield array.name, array.anchor, partial(self._named_array, array)
 
     def fvfs(self) -> Iterator[_Candidate]:
         """Each FVF that has a name. One that merely repeats another's is left out."""
@@ -81,28 +93,37 @@ class _Reader:
         seen = set()
         for name, runs in (macros | enumerators | self._outline.values).items():
             for run in runs:
-                if run and (_mentions(run, _FVF_MARK) or "FVF" in name.upper()):
+                if _is_constant(run) and (_mentions(run, _FVF_MARK) or "FVF" in name.upper()):
                     expanded = self._macros.expand(run) if name in macros else run
                     if (spelling := tuple(token.text for token in expanded)) not in seen:
                         seen.add(spelling)
-                        yield name, run[0], partial(self._fvf, expanded, run[0])
+                        yield name, run[0], partial(self._named_fvf, name, expanded, run[0])
 
-    def bare(self) -> Declaration:
-        """The text is only what would stand between an array's braces, with or without them, or an FVF."""
+    def bare(self) -> Declaration | None:
+        """Where the text ends in what would stand between an array's braces, with or without them, or in an FVF."""
         statements = [statement for statement in split(self._tokens, ";") if statement]
-        if not statements:
-            raise OldbonesError(f"{self._origin}: holds no declaration")
-        body, anchor = statements[-1], statements[-1][0]
+        loose = [statement for statement in statements if _mentions(statement[:1], _BARE_STARTS)]
+        if not loose or loose[-1] is not statements[-1]:
+            return None
+        body, anchor = loose[-1], loose[-1][0]
+        if len(loose) > 1:
+            raise anchor.error("a second declaration starts here: give one at a time")
         if body[-1].text == "}" and anchor.text == "{" and len(split(body)) == 1:
-            inside = body[1:-1]
-            if _mentions(inside, ("{", "D3DVSD")) or len(split(inside)) != 6:
-                return self._array(inside, anchor)
-        if _mentions(body, (",", "{", *_ARRAY_MARKS)) and not _mentions(body, _FVF_MARK):
-            if _mentions(body[:1], ("{", "0", "(", *"123456789", *_ARRAY_MARKS)):
-                return self._array(body, anchor)
-        elif not anchor.is_name or anchor.text.startswith(_FVF_MARK):
+            body = body[1:-1]
+        elif len(body) > 1 and all(token.text[0].isdigit() for token in body):  # a dump of numbers, with no commas
+            body = [each for token in body for each in (token, token._replace(text=","))]
+        elif not _mentions(body, (",", "{", *_ARRAY_MARKS)):
             return self._fvf(body, anchor)
-        raise anchor.error(f"expected D3DVERTEXELEMENT9 rows, D3DVSD tokens or an FVF, but found {anchor.quoted}")
+        return self._array(body, anchor)
+
+    def _named_array(self, array: Array) -> Declaration:
+        name = array.name.replace("::", "_")
+        return replace(self._array(array.body, array.anchor), name=name if name.isascii() else "declaration")
+
+    def _named_fvf(self, name: str, expression: Run, anchor: Token) -> Declaration:
+        if name in self._outline.changed:
+            raise anchor.error(f"{name[:40]!r} is given more than one value: write the whole FVF as one expression")
+        return self._fvf(expression, anchor)
 
     def _fvf(self, expression: Run, anchor: Token) -> Declaration:
         return from_fvf(self._scope.value(expression, anchor), self._origin)
@@ -114,7 +135,7 @@ class _Reader:
         if not _mentions(body, "D3DDECL") and (numbers[-1] in (END, -1) or numbers[0] >= STREAM):
             if wrong := [number for number in numbers if not -(1 << 31) <= number <= END]:
                 raise anchor.error(f"{wrong[0]} does not fit in a DWORD")
-            return from_tokens(pack([number & END for number in numbers]), self._origin)
+            return from_tokens(pack([*(number & END for number in numbers), END]), self._origin)
         return from_rows(((anchor.where, row) for row in batched(numbers, 6, strict=False)), self._origin)
 
     def _rows(self, cursor: Cursor) -> Iterator[Row]:

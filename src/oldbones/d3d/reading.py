@@ -79,7 +79,7 @@ def _from_numbers(items: Sequence[Sequence[int] | int], origin: str) -> Declarat
     if len(rows) == len(items):
         return from_rows(rows, origin)
     if len(words) == len(items):
-        return from_tokens(pack(words), origin)
+        return from_tokens(pack([*words, END]), origin)
     raise UsageError("a declaration's items must be all elements of six numbers, or all DWORD tokens")
 
 

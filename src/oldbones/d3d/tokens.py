@@ -16,6 +16,7 @@ TESSNORMAL, TESSUV, CONST, EXT, END = 0x60020000, 0x70010000, 0x80000000, 0xA000
 STREAMS = 16
 CONST_REGISTERS = 128  # what the token has room for
 MOST_IN_A_TOKEN = 15  # DWORDs in a SKIP, or vectors in a CONST
+MOST_VERTEX_BYTES = 1 << 16  # a Direct3D 9 offset has 16 bits
 
 type _Line = tuple[Sequence[int], str]  # some tokens, and their spelling in C
 
@@ -89,12 +90,12 @@ def feeds(stored: Element, generated: Element) -> bool:
 
 
 def read_tokens(words: Words) -> Tokens:
-    """Each register gets the usage that fixed function gives it. Reading stops after END, which may be missing."""
+    """Each register gets the usage that fixed function gives it. Reading stops after END."""
     registers: dict[int, Element] = {}
     constants: dict[int, Vector] = {}
     sizes: dict[int, int] = {}
     stream = None
-    while words and (word := words.take()) != END:
+    while (word := words.take()) != END:
         if word & ~0xF == STREAM:
             stream = word & 0xF
             if stream in sizes:
@@ -104,6 +105,8 @@ def read_tokens(words: Words) -> Tokens:
             if stream is None:
                 raise words.error("REG and SKIP must follow a STREAM")
             sizes[stream] += _read_stream_data(word, words, Element(stream, sizes[stream], Type.UNUSED), registers)
+            if sizes[stream] > MOST_VERTEX_BYTES:
+                raise words.error(f"stream {stream} has vertices of more than {MOST_VERTEX_BYTES:,} bytes")
         elif word != NOP:
             stream = None
             _read_other(word, words, registers, constants)

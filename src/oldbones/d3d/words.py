@@ -33,9 +33,6 @@ class Words:
         self.origin = origin
         self._taken = 0
 
-    def __bool__(self) -> bool:
-        return 4 * self._taken < len(self._data)
-
     @property
     def where(self) -> str:
         return f"{self.origin}: token {max(self._taken - 1, 0)}"

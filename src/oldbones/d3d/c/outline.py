@@ -8,6 +8,8 @@ from oldbones.d3d.c.lexer import CLOSERS, OPENERS, Token, split
 
 type Run = Sequence[Token]
 
+_COMPOUND = ("+", "-", "*", "/", "|", "&", "^", "<<", ">>")
+
 
 class Array(NamedTuple):
     name: str  # with its class, as in `Vertex::Decl`
@@ -20,6 +22,7 @@ class Outline:
     def __init__(self, tokens: Run) -> None:
         self.arrays: list[Array] = []
         self.values: dict[str, list[Run]] = {}  # every initialiser or assignment of a name
+        self.changed: set[str] = set()  # by `+=` and the like
         self.enumerators: dict[str, tuple[Run, int]] = {}  # the last given value, and how far past it the name is
         self.structs: dict[str, list[Run | None]] = {}  # None where a base class takes part
         self.aliases: dict[str, Run] = {}  # typedefs of simple types
@@ -40,6 +43,8 @@ class Outline:
                 end = self._skip_to(index + 1, (",", ";"))
                 if self._texts[index - 1].isidentifier() and self._texts[index - 2] not in (".", ">"):
                     self.values.setdefault(self._texts[index - 1], []).append(self._tokens[index + 1 : end])
+                elif self._texts[index - 1] in _COMPOUND:
+                    self.changed.add(self._texts[index - 2])
                 return end
             case "typedef" if self._texts[index + 1] not in ("struct", "class", "enum"):
                 end = self._skip_to(index + 1, (";",))

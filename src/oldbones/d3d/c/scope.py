@@ -25,6 +25,7 @@ class Scope(Evaluator):
         self._outline = outline
         self._packs_structs = packs_structs
         self._values = dict(CONSTANTS)
+        self._shapes = dict(SHAPES)
         self._structs: dict[str, _Struct] = {}
 
     def is_cast(self, cursor: Cursor) -> bool:
@@ -53,7 +54,7 @@ class Scope(Evaluator):
             given, steps = self._outline.enumerators[name.text]
             return (self.value(given, name) if given else 0) + steps
         values = {self.value(run, name) for run in self._outline.values.get(name.text, ())}
-        if len(values) > 1:
+        if len(values) > 1 or name.text in self._outline.changed:
             raise name.error(f"{name.quoted} is given more than one value: write the number here")
         if not values:
             raise name.error(f"{name.quoted} is not defined: paste its definition too, or give it with --define")
@@ -99,16 +100,14 @@ class Scope(Evaluator):
             if not 0 <= count < 1 << 32:
                 raise anchor.error("this array's length is out of range")
         texts = [word.text for word in words]
-        if cursor or not words or texts.count("long") > 1:
+        if cursor or not words or len(words) > 8 or texts.count("long") > 1:
             raise anchor.error(f"the size of {' '.join(token.text for token in tokens)[:40]!r} is not known")
         last = words[texts.index("short")] if "short" in texts else words[-1]
         with self.deeper(last):
-            if last.text in SHAPES:
-                one = SHAPES[last.text]
-            elif last.text in self._outline.aliases:
-                one = self._shape(self._outline.aliases[last.text], last)
-            else:
-                one = self._struct(last).shape
+            if last.text not in self._shapes:
+                alias = self._outline.aliases.get(last.text)
+                self._shapes[last.text] = self._struct(last).shape if alias is None else self._shape(alias, last)
+        one = self._shapes[last.text]
         return Shape(one.size * count, one.alignment)
 
     def _struct(self, name: Token) -> _Struct:

@@ -1,6 +1,6 @@
 """A declaration and its shader as Direct3D 8 takes them, with the means to repack and check vertices."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ from oldbones.d3d.words import Words
 from oldbones.notices import Notice
 
 _BLOCK = 1 << 14  # vertices that are checked at a time
+_BLOCK_BYTES = 1 << 24
 _PASS_THROUGH = Shader((Instruction(Op.MOV, Target(POSITION), (Source(Register(Bank.INPUT, 0)),)),))
 
 
@@ -59,6 +60,7 @@ class Conversion:
     fixed_function: bool  # it meets that pipeline's rules
     changes: tuple[str, ...]  # a plain account of each
     notices: tuple[Notice, ...]
+    palette: Sequence[int] | None = None  # the constants that the caller says a0 can reach
     check: Check = field(default_factory=Check)
     buffers: Mapping[int, Bytes] = field(default_factory=dict)  # the vertices that were given, repacked
 
@@ -97,16 +99,25 @@ class Conversion:
         """Compare the original with the result on these vertices and constants. Samples stand in for any not given."""
         samples = sample_vertices(self.original.elements, self.original_strides)
         buffers = samples if vertices is None else split_vertices(vertices, self.original_strides)
+        repacked, repacked_samples = repack(self.streams, buffers), repack(self.streams, samples)
         outputs = _Pipelines(self, constants or {}).outputs
+        total = max(map(len, buffers.values()), default=0)
+        step = min(_BLOCK, _BLOCK_BYTES // sum(self.original_strides.values()))
         result = Check()
-        for start in range(0, max(map(len, buffers.values()), default=0), _BLOCK):
-            given = {stream: rows[start : start + _BLOCK] for stream, rows in buffers.items()}
-            count = len(given[min(given)])
-            old = {
-                s: given[s] if s in given else np.resize(rows, (count, rows.shape[1])) for s, rows in samples.items()
-            }
-            result |= compare(outputs(old, repack(self.streams, old)), count)
+        for start in range(0, total, step):
+            block = slice(start, min(start + step, total))
+            old, new = _block(buffers, samples, block), _block(repacked, repacked_samples, block)
+            result |= compare(outputs(old, new), block.stop - start)
         return result
+
+
+def _block(given: Buffers, samples: Buffers, block: slice) -> Buffers:
+    """Some vertices of every stream, with the samples repeated in any stream that was not given."""
+    numbers = np.arange(block.start, block.stop)
+    return {
+        stream: given[stream][block] if stream in given else rows[numbers % len(rows)]
+        for stream, rows in samples.items()
+    }
 
 
 class _Pipelines:
@@ -125,7 +136,9 @@ class _Pipelines:
                 Program(conversion.original_shader, {each.register: each.before for each in self._inputs}),
                 Program(converted, self._tokens.registers),
             )
-            self._constants = {**sample_constants(conversion.original_shader), **constants}
+            # Stand-in constants can send a0 anywhere, so where the palette is known, both sides get the same beyond it.
+            beyond = {} if conversion.palette is None else self._tokens.constants
+            self._constants = {**sample_constants(conversion.original_shader), **beyond, **constants}
 
     def outputs(self, old: Buffers, new: Buffers) -> Outputs:
         if self._programs:

@@ -16,13 +16,13 @@ from oldbones.d3d.declaration import Declaration, label
 from oldbones.d3d.elements import Element, Method, Usage
 from oldbones.d3d.fvf import require_fvf
 from oldbones.d3d.reading import DeclarationLike, ShaderLike, read_declaration, read_shader
-from oldbones.d3d.tokens import CONST_REGISTERS, Tokens, feeds
+from oldbones.d3d.tokens import CONST_REGISTERS, MOST_VERTEX_BYTES, Tokens, feeds
 from oldbones.d3d.vs.program import Shader, Vector
 from oldbones.d3d.vs.rules import check_shader, with_matrix_masks
 from oldbones.errors import OldbonesError, UsageError
 from oldbones.notices import Kind, Notices
 
-_UNFIT = "the shader is sensitive to a fix-up's rounding"
+_UNFIT = "the check shows that this shader is sensitive to a fix-up"
 
 
 def convert(
@@ -143,6 +143,7 @@ class Converter:
         return replace(
             result,
             original_shader=shader,
+            palette=self.options.palette,
             shader=replace(patched, inputs={}, constants={}),
             changes=(*result.changes, *shader_changes(declaration, registers.values(), given, masked != shader)),
         )
@@ -156,6 +157,9 @@ class Converter:
         constants: Mapping[int, Vector],
         notices: Notices,
     ) -> Conversion:
+        for stream in layout.streams.values():
+            if stream.stride > MOST_VERTEX_BYTES:
+                raise OldbonesError(f"{self.declaration.origin}: a vertex of {stream.stride:,} bytes is too large")
         inputs = tuple(_input(number, element, routes, layout) for number, element in registers.items())
         sizes = {} if self.options.fixed_function else self._declared_sizes(layout)
         tokens = Tokens({each.register: each.after for each in inputs}, constants, sizes)

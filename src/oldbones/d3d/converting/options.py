@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 from oldbones.d3d.declaration import Declaration
+from oldbones.d3d.tokens import MOST_VERTEX_BYTES
 from oldbones.d3d.vs.rules import CONSTANTS, MOST_CONSTANTS
 from oldbones.errors import UsageError
 
 type Strategy = Literal["compact", "widen"]
-
-_MOST_STRIDE = 1 << 17
 
 
 class OptionValues(TypedDict, total=False):
@@ -51,8 +50,8 @@ class Options:
         for stream, stride in given.items():
             if stream not in least:
                 raise UsageError(f"a stride is given for stream {stream}, but the declaration has only {list(least)}")
-            if not least[stream] <= stride <= _MOST_STRIDE:
+            if not least[stream] <= stride <= MOST_VERTEX_BYTES:
                 raise UsageError(
-                    f"the stride of stream {stream} must be from {least[stream]} to {_MOST_STRIDE}, not {stride}"
+                    f"the stride of stream {stream} must be from {least[stream]} to {MOST_VERTEX_BYTES}, not {stride}"
                 )
         return least | dict(given)

@@ -9,7 +9,9 @@ from oldbones.d3d.c.lexer import Cursor, Token
 from oldbones.d3d.c.preprocessor import Preprocessor
 from oldbones.d3d.elements import Semantic, Usage
 from oldbones.d3d.vs.program import (
+    FOG,
     MOST_REGISTER_NUMBER,
+    POINT_SIZE,
     PREFIXES,
     RASTER_NAMES,
     XYZW,
@@ -122,7 +124,7 @@ def _target(cursor: Cursor) -> Target:
         raise first.error("a0 cannot choose the register that is written")
     if list(mask) != sorted(set(mask)):
         raise first.error(f"the write mask of {register} must name each component once, in the order xyzw")
-    return Target(register, mask)
+    return Target(register, XYZW if register in (FOG, POINT_SIZE) and 0 in mask else mask)  # those two are scalars
 
 
 def _source(cursor: Cursor) -> Source:

@@ -127,7 +127,7 @@ def _scalar(op: Op, value: Floats) -> Lanes:
         case Op.RCP:
             return [np.reciprocal(value + _ZERO)] * 4  # the sum turns -0 into 0
         case Op.RSQ:
-            return [1 / np.sqrt(np.abs(value))] * 4
+            return [np.reciprocal(np.sqrt(np.abs(value)))] * 4
         case Op.EXP:
             return [np.exp2(value)] * 4
         case Op.EXPP:
