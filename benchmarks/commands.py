@@ -1,4 +1,4 @@
-"""Whole commands, start-up included, beside the import that each cannot avoid. A floor of 0.33 means "within 3 times"."""
+"""Whole commands, start-up included, beside the import that each needs. A floor of 0.33 means "within 3 times"."""
 
 import os
 import resource

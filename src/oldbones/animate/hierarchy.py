@@ -75,6 +75,9 @@ def bones_to_model(skeleton: Skeleton, bone_to_parent: Floats, model_to_view: Ar
     placed[:, -1] = _IDENTITY
     any_ignore = skeleton.ignores.any()
     view_axes = unit(model_to_view[:3, :3]) if model_to_view is not None and skeleton.billboards.any() else None
+    if not any_ignore and view_axes is None:
+        placed[:, :-1] = bone_to_parent
+        return _multiply_chains(placed, np.append(skeleton.parents, -1))[:, :-1]
     for bones in skeleton.generations:
         parents, local = placed.take(skeleton.parents[bones], axis=1), bone_to_parent.take(bones, axis=1)
         if any_ignore:
@@ -98,6 +101,13 @@ def place_bones(skeleton: Skeleton, animation: Animation, times: Times, model_to
     """(T, B, 4, 4) bone to model: the three steps above in one call."""
     placed = bones_to_model(skeleton, bones_to_parents(skeleton, local_pose(animation, times)), model_to_view)
     return np.broadcast_to(placed, (len(times.clip), *placed.shape[1:]))
+
+
+def _multiply_chains(matrices: Floats, above: Ints) -> Floats:
+    """Each round doubles the length of the chain that a bone has taken in, so a deep skeleton needs few."""
+    while above.max() >= 0:
+        matrices, above = matrices.take(above, axis=1) @ matrices, above.take(above)
+    return matrices
 
 
 def _ignore_parents(skeleton: Skeleton, bones: Ints, parents: Floats) -> None:

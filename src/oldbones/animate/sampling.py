@@ -42,6 +42,8 @@ def sample_channel(animation: Animation, channel: Channel, times: Times) -> Floa
 
 def sample(tracks: Tracks, times: Times) -> Floats:
     """(T, N, C): every track at every time."""
+    if not len(tracks.times):
+        return tracks.defaults[None].repeat(len(times.clip), axis=0)
     search = _searches.get(tracks) or _searches.setdefault(tracks, _Search.prepare(tracks))
     values = search.constants[None].repeat(len(times.clip), axis=0)
     if len(search.moving):

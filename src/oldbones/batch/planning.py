@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -42,7 +43,9 @@ def find_inputs(given: Iterable[PathLike], suffixes: tuple[str, ...], data: Data
             in_data += names
         else:
             raise OldbonesError(f"{text}: holds no {' or '.join(suffixes)} file")
-    shared = len(os.path.commonprefix([root.parts for root in roots]))
+    shared = len(
+        list(takewhile(lambda parts: len(set(parts)) == 1, zip(*(root.parts for root in roots), strict=False)))
+    )
     inputs = [Input(str(path), {"path": str(path)}, PurePosixPath(*path.parts[max(shared, 1) :])) for path in on_disk]
     inputs += [Input(name, {"path": name}, PurePosixPath(*map(portable_name, split_name(name)))) for name in in_data]
     return inputs, roots
@@ -77,7 +80,7 @@ def _on_disk(path: Path, as_pattern: bool, suffixes: tuple[str, ...]) -> tuple[P
         root, found = path, [folder / name for folder, _, names in path.walk() for name in names]
     elif as_pattern:
         root = next(folder for folder in path.parents if not has_wildcard(folder) or folder.is_dir())
-        found = list(root.glob(path.relative_to(root), case_sensitive=False))
+        found = list(root.glob(str(path.relative_to(root)), case_sensitive=False))
     else:
         return path.parent, [path]
     # macOS leaves a "._" twin beside each file that it copies to another system.
