@@ -148,12 +148,12 @@ def _by_path(game: Game, path: Path, outfit: Outfit) -> Model:
         model = read_model(file_at(path), finder, game.options)
     else:
         model, finder = game.read(str(path), f"{path} is not on disk")
-    if outfit == Outfit() and not any(texture.slot for texture in model.textures):
+    asked, replaceable = outfit != Outfit(), any(texture.slot for texture in model.textures)
+    in_tree = on_disk and (asked or replaceable) and game.adopt_tree(finder.home.origin)
+    if not (asked or (replaceable and (in_tree or game.data))):
         return model
     from oldbones.game.skins import apply_tables
 
-    if on_disk:
-        game.adopt_tree(path)
     return apply_tables(game, model, finder, str(path.absolute()) if on_disk else model_name(str(path)), outfit)
 
 

@@ -1,6 +1,8 @@
 """DBC tables: a header, rows of 32-bit cells, then the strings that cells point into."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,7 +48,6 @@ class Table[Row]:
         self._error = binary.error
         self._columns = max(fitting, key=self._fit) if len(fitting) > 1 else fitting[0]
         self._copies: dict[str, Array] = {}
-        self._by_text: dict[str, dict[str, list[int]]] = {}
 
     def column(self, field: str) -> Array:
         """The cells of one field, as integers. For a text, 0 is the empty one."""
@@ -67,24 +68,34 @@ class Table[Row]:
         """The numbers that those rows have in one field, in order."""
         return sorted(set(self.column(field)[self._matching(wanted)].tolist()))
 
-    def texts(self, field: str) -> dict[str, list[int]]:
-        """Each text of a field but the empty one, with the places of the rows that have it."""
-        if field not in self._by_text:
-            cells = self.column(field)
-            places = np.nonzero(cells)
-            by_offset: dict[int, list[int]] = {}
-            for place, offset in zip(places[0].tolist(), cells[places].tolist(), strict=True):
-                by_offset.setdefault(offset, []).append(place)
-            found: dict[str, list[int]] = {}
-            for offset, rows in by_offset.items():
-                if 0 < offset < len(self._text) and (text := self._string(field, offset)):
-                    found.setdefault(text, []).extend(rows)
-            self._by_text[field] = found
-        return self._by_text[field]
+    def texts(self, field: str, containing: str = "") -> dict[str, list[int]]:
+        """Each text of a field that has `containing` in any letter case, with the places of the rows that have it."""
+        cells = self.column(field)
+        places = np.nonzero(self._contains(cells, containing) if containing else cells)
+        by_offset: dict[int, list[int]] = {}
+        for place, offset in zip(places[0].tolist(), cells[places].tolist(), strict=True):
+            by_offset.setdefault(offset, []).append(place)
+        found: dict[str, list[int]] = {}
+        for offset, rows in by_offset.items():
+            if 0 < offset < len(self._text) and (text := self._string(field, offset)):
+                found.setdefault(text, []).extend(rows)
+        return found
 
     def row(self, place: int) -> Row:
         cells = self._cells[place]
         return self._row(**{field: self._value(field, cells[column]) for field, column in self._columns.items()})
+
+    def _contains(self, offsets: Array, fragment: str) -> Array:
+        """By one search of the strings, with none of them decoded."""
+        text, wanted = self._lower_text, fragment.encode(errors="replace").lower()
+        hits = [hit.start() for hit in re.finditer(re.escape(wanted), text)]
+        starts = [text.rfind(b"\0", max(hit - _LONGEST_TEXT, 0), hit) + 1 for hit in hits]
+        within: Array = np.array([*starts, 1 << 32])[np.searchsorted(hits, offsets)] <= offsets
+        return within
+
+    @cached_property
+    def _lower_text(self) -> bytes:
+        return self._text.lower()
 
     def _matching(self, wanted: Mapping[str, int]) -> Array:
         chosen = np.ones(len(self._cells), bool)

@@ -19,6 +19,7 @@ from oldbones.notices import Kind, Notices
 
 type Uses = dict[str, dict[str, list[int]]]  # by file name in lower case, then by the name as the table has it: rows
 
+_HEAD_ENDING = re.compile(r"(?i)_[a-z]{2}[mf]\.m2$")
 _uses: WeakKeyDictionary[Table[Any], Uses] = WeakKeyDictionary()
 
 
@@ -32,20 +33,29 @@ class Found(NamedTuple):
 
 
 def uses(table: Table[Any], field: str) -> Uses:
-    """The models that a table names. Indexed once for as long as the table is kept."""
+    """Every model that a table names. Indexed once for as long as the table is kept."""
     if table not in _uses:
-        index: Uses = {}
-        for text, rows in table.texts(field).items():
-            name = model_name(text)
-            index.setdefault(name.rpartition("/")[2].casefold(), {}).setdefault(name, []).extend(rows)
-        _uses[table] = index
+        _uses[table] = _index(table.texts(field))
     return _uses[table]
 
 
-def item_rows(table: Table[Any], file_name: str) -> list[int]:
+def uses_of(table: Table[Any], field: str, file_name: str) -> Uses:
+    """Enough of `uses` for one file, which is much quicker to make."""
+    return _index(table.texts(field, _HEAD_ENDING.sub(".m2", file_name).rpartition(".")[0]))
+
+
+def _index(texts: dict[str, list[int]]) -> Uses:
+    index: Uses = {}
+    for text, rows in texts.items():
+        name = model_name(text)
+        index.setdefault(name.rpartition("/")[2].casefold(), {}).setdefault(name, []).extend(rows)
+    return index
+
+
+def item_rows(index: Uses, file_name: str) -> list[int]:
     """The rows that use this file, which may be one race's shape of a helm."""
-    index, name = uses(table, "models"), file_name.casefold()
-    named = index.get(name) or index.get(re.sub(r"_[a-z]{2}[mf]\.m2$", ".m2", name), {})
+    name = file_name.casefold()
+    named = index.get(name) or index.get(_HEAD_ENDING.sub(".m2", name), {})
     return sorted({row for rows in named.values() for row in rows})
 
 
@@ -82,11 +92,12 @@ class Catalog:
 
     def found(self, name: str) -> Found:
         creatures: list[int] = []
+        items: list[int] = []
         if self._models and self._displays:
             models = _ids(self._models, _rows(self._models, name))
             creatures = sorted(display for model in models for display in self._displays.distinct("id", model=model))
-        is_item = name.casefold().startswith(COMPONENTS.casefold())
-        items = _ids(self._items, item_rows(self._items, name.rpartition("/")[2])) if self._items and is_item else []
+        if self._items and name.casefold().startswith(COMPONENTS.casefold()):
+            items = _ids(self._items, item_rows(uses(self._items, "models"), name.rpartition("/")[2]))
         return Found(name, creatures, items, _ids(self._objects, _rows(self._objects, name)) if self._objects else [])
 
     def _named_by_tables(self) -> Iterator[str]:

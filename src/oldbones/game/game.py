@@ -1,5 +1,6 @@
 """A game's files and tables, as one load sees them."""
 
+import os
 import re
 from dataclasses import replace
 from functools import partial
@@ -18,6 +19,7 @@ from oldbones.formats.reading import read_model
 from oldbones.model import Model
 
 _TABLE_FOLDERS = ("DBFilesClient/", "dbc/", "")  # a client's, a server's, and a folder of nothing else
+_TREE_MARKS = ("DBFilesClient", "dbfilesclient", "DBFILESCLIENT")
 _tables = Kept[Table[Any]](most=64)
 
 
@@ -36,13 +38,16 @@ class Game:
         self.without_overrides = ReadOptions(listfile=self.options.listfile)
         self._table_source = data
 
-    def adopt_tree(self, model: Path) -> None:
-        """If a model on disk is in an extracted tree, that tree's tables come first."""
-        for folder in map(Folder, [home := model.parent.resolve(), *home.parents]):
-            if folder.subfolders("DBFilesClient"):
-                self._table_source = Data([folder, *self.data.layers], self.data.origin or folder.origin)
-                self._table_source.served = self.data.served
-                return
+    def adopt_tree(self, home: str) -> bool:
+        """If a model's real folder is in an extracted tree, that tree's tables come first."""
+        # A few spellings are tried, as listing every folder above would take longer than reading a small model.
+        while not any(os.access(f"{home}/{name}", os.F_OK) for name in _TREE_MARKS):
+            home, name = os.path.split(home)
+            if not name:
+                return False
+        self._table_source = Data([Folder(Path(home)), *self.data.layers], self.data.origin or home)
+        self._table_source.served = self.data.served
+        return True
 
     def table[Row](self, schema: Schema[Row]) -> Table[Row]:
         if table := self.table_if_present(schema):
@@ -83,4 +88,4 @@ class Game:
         """The model, naming all that was consulted for it."""
         listfile = self.options.listfile.file.path if self.options.listfile else None
         paths = [*model.files, *self.data.paths, *filter(None, [listfile])]
-        return replace(model, files=tuple(dict.fromkeys(paths)))
+        return replace(model, files=tuple(dict.fromkeys(paths))) if len(paths) > len(model.files) else model

@@ -8,7 +8,7 @@ from oldbones.files.finder import Finder
 from oldbones.files.source import split_name
 from oldbones.formats.dbc_layouts import CREATURE_DISPLAYS, CREATURE_MODELS, ITEM_DISPLAYS, SECTIONS, CreatureModel
 from oldbones.formats.m2.names import BODY, CREATURE_SKINS, OBJECT
-from oldbones.game.catalog import item_rows, uses
+from oldbones.game.catalog import item_rows, uses_of
 from oldbones.game.character import Dresser
 from oldbones.game.displays import armed, race_with_model, skin_names, with_display
 from oldbones.game.game import Game
@@ -83,7 +83,7 @@ def _item_skins(game: Game, parts: list[str]) -> Iterator[tuple[int, str]]:
     if (table := game.table_if_present(ITEM_DISPLAYS)) is None:
         return
     folder = f"Item/ObjectComponents/{''.join(parts[-2:-1])}"
-    for item in map(table.row, item_rows(table, parts[-1])):
+    for item in map(table.row, item_rows(uses_of(table, "models", parts[-1]), parts[-1])):
         for name, skin in zip(item.models, item.skins, strict=True):
             if name and skin and parts[-1].casefold().startswith(name.casefold().partition(".")[0]):
                 yield item.id, blp_name(folder, skin)
@@ -97,7 +97,7 @@ def _model_rows(game: Game, parts: list[str]) -> list[CreatureModel]:
     """Those with the file's name. Where several folders have one, those that fit the most of its path."""
     if not game.table_if_present(CREATURE_DISPLAYS) or (table := game.table_if_present(CREATURE_MODELS)) is None:
         return []
-    named = uses(table, "name").get(parts[-1].casefold(), {})
+    named = uses_of(table, "name", parts[-1]).get(parts[-1].casefold(), {})
     fits = {name: _shared_ending(parts, name.split("/")) for name in named}
     return [table.row(row) for name, rows in named.items() if fits[name] == max(fits.values()) for row in rows]
 
