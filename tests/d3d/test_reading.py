@@ -82,6 +82,12 @@ def test_one_of_several_is_chosen_by_name_or_line():
     assert d3d.read_declaration(text, name="2").elements == EXPECTED
 
 
+@pytest.mark.parametrize("code", ["decl[1].Type = D3DDECLTYPE_UBYTE4;", "decl[i] = other;", '#include "sizes.h"'])
+def test_what_may_change_the_array_unseen_draws_a_warning(code):
+    assert not d3d.read_declaration(f"{ARRAY}x = decl[1].Type == 4;").notices
+    assert len(d3d.read_declaration(ARRAY + code).notices) == 1
+
+
 DOUBLINGS = "#define A0 1\n" + "".join(f"#define A{n + 1} A{n} + A{n}\n" for n in range(40))
 
 

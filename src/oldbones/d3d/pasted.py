@@ -93,7 +93,8 @@ class _Reader:
         seen = set()
         for name, runs in (macros | enumerators | self._outline.values).items():
             for run in runs:
-                if _is_constant(run) and (_mentions(run, _FVF_MARK) or "FVF" in name.upper()):
+                is_number = "FVF" in name.upper() and _mentions(run, ("0x", "0X", *"123456789"))
+                if _is_constant(run) and (_mentions(run, _FVF_MARK) or is_number):
                     expanded = self._macros.expand(run) if name in macros else run
                     if (spelling := tuple(token.text for token in expanded)) not in seen:
                         seen.add(spelling)
@@ -118,7 +119,11 @@ class _Reader:
 
     def _named_array(self, array: Array) -> Declaration:
         name = array.name.replace("::", "_")
-        return replace(self._array(array.body, array.anchor), name=name if name.isascii() else "declaration")
+        found = replace(self._array(array.body, array.anchor), name=name if name.isascii() else "declaration")
+        if array.name not in self._outline.changed:
+            return found
+        message = f"{array.anchor.where}: code changes {name[:40]!r} later; only its initial elements are read"
+        return replace(found, notices=(*found.notices, Notice(Kind.SKIPPED, message)))
 
     def _named_fvf(self, name: str, expression: Run, anchor: Token) -> Declaration:
         if name in self._outline.changed:

@@ -22,7 +22,7 @@ class Outline:
     def __init__(self, tokens: Run) -> None:
         self.arrays: list[Array] = []
         self.values: dict[str, list[Run]] = {}  # every initialiser or assignment of a name
-        self.changed: set[str] = set()  # by `+=` and the like
+        self.changed: set[str] = set()  # by `+=` and the like, or item by item
         self.enumerators: dict[str, tuple[Run, int]] = {}  # the last given value, and how far past it the name is
         self.structs: dict[str, list[Run | None]] = {}  # None where a base class takes part
         self.aliases: dict[str, Run] = {}  # typedefs of simple types
@@ -56,8 +56,10 @@ class Outline:
 
     def _note_array(self, bracket: int) -> int:
         brace = self._partners.get(bracket, bracket) + 1
+        is_assigned = self._texts[brace + 2 * (self._texts[brace] == ".")] == "="
         brace += self._texts[brace] == "="
         if self._texts[brace] != "{" or not self._texts[bracket - 1].isidentifier():
+            self.changed.update([self._texts[bracket - 1]] if is_assigned else [])
             return bracket
         if brace not in self._partners:
             raise self._tokens[brace].error("this '{' is never closed")
