@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -14,13 +14,16 @@ from oldbones.errors import UsageError
 @dataclass(frozen=True)
 class PictureOptions:
     animation: str | None = None
-    "A clip's name or index. By default Stand, or else the first."
+    "A clip's name or index. By default Stand (or a spell's Hold), else the first."
 
     time: float | None = None
-    "Seconds into the clip."
+    "Seconds into the clip. By default its start, or where a spell shows best."
 
     size: str = "512"
     "Pixels: one number for a square, or WIDTHxHEIGHT."
+
+    camera: str | None = None
+    "portrait, character, scene or an index for one of the model's own, or orbit. By default only a scene uses its own."
 
     yaw: float | None = None
     "Degrees round from the model's front. By default 35, or 65 for something long."
@@ -34,17 +37,26 @@ class PictureOptions:
     background: str = "transparent"
     "A CSS colour, such as white or '#203040'."
 
-    ambient: float = 0.55
-    "The light that comes from all round."
+    ambient: float | None = None
+    "The light that comes from all round; by default 0.55. Any of these four puts out the model's own lights."
 
-    sun: float = 0.6
-    "The light that comes from one direction."
+    sun: float | None = None
+    "The light that comes from one direction; by default 0.6."
 
-    sun_yaw: float = -35.0
-    "Degrees to the right of the camera."
+    sun_yaw: float | None = None
+    "Degrees to the right of the camera; by default -35."
 
-    sun_pitch: float = 40.0
-    "Degrees above the camera."
+    sun_pitch: float | None = None
+    "Degrees above the camera; by default 40."
+
+    effects: Annotated[bool, Parameter(negative="--no-effects")] = True
+    "Draw particles and ribbons."
+
+    seed: int = 0
+    "Another number gives other particles."
+
+    speed: float | None = None
+    "Units a second that the model travels, leaving its particles behind. By default the clip's own."
 
     animate: bool = False
     "Play the clip as a loop. A .gif or .apng does so anyway."
@@ -66,10 +78,11 @@ class PictureOptions:
         from oldbones.rendering.lighting import Lighting
 
         keywords = dict(vars(self))
-        light = [keywords.pop(name) for name in ("ambient", "sun", "sun_yaw", "sun_pitch")]
-        if not all(map(isfinite, light)):
+        levels = {name.removeprefix("sun_"): keywords.pop(name) for name in ("ambient", "sun", "sun_yaw", "sun_pitch")}
+        light = {name: level for name, level in levels.items() if level is not None}
+        if not all(map(isfinite, light.values())):
             raise UsageError("the light's levels and angles must be finite numbers")
-        return keywords | {"size": self._pixels(), "light": Lighting.studio(*light)}
+        return keywords | {"size": self._pixels(), "light": Lighting.studio(**light) if light else None}
 
     def _pixels(self) -> tuple[int, int]:
         if sides := re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX×,*]\s*(\d{1,9})\s*)?", self.size):  # noqa: RUF001

@@ -8,6 +8,7 @@ Each class checks its guarantees when it is made and freezes its arrays. Kernels
 
 from oldbones.model.animation import Animation, Channel, Interpolation, Tracks
 from oldbones.model.combiners import COMBINERS, Combiner
+from oldbones.model.effects import Effects, Emission, Emitter, Lamp, Ramp, Ribbon, Shape, Style, Viewpoint
 from oldbones.model.image import Blocks, Image, ImageSource, Texture
 from oldbones.model.material import Blend, Coordinates, Material, Stage
 from oldbones.model.mesh import Batch, Mesh, Part
@@ -25,16 +26,25 @@ __all__ = [
     "Channel",
     "Combiner",
     "Coordinates",
+    "Effects",
+    "Emission",
+    "Emitter",
     "Ignore",
     "Image",
     "ImageSource",
     "Interpolation",
+    "Lamp",
     "Material",
     "Mesh",
     "Model",
     "Part",
+    "Ramp",
+    "Ribbon",
+    "Shape",
     "Skeleton",
     "Stage",
+    "Style",
     "Texture",
     "Tracks",
+    "Viewpoint",
 ]

@@ -7,7 +7,7 @@ from enum import Enum, IntEnum, auto
 import numpy as np
 
 from oldbones.arrays import Bytes, Doubles, Floats, Ints
-from oldbones.model.guarantees import freeze, require, require_indices
+from oldbones.model.guarantees import BrokenGuarantee, freeze, require, require_indices
 
 
 class Interpolation(IntEnum):
@@ -30,6 +30,20 @@ class Channel(Enum):
     UV_TRANSLATION = auto()  # Stage.transform, 3
     UV_ROTATION = auto()  # Stage.transform, 4
     UV_SCALE = auto()  # Stage.transform, 3
+    EMISSION = auto()  # emitter and member of Emission, 1
+    EMISSION_RATE = auto()  # emitter, 1: particles a second
+    EMISSION_SWITCH = auto()  # emitter, 1: it is off at 0, as are the other switches
+    GRAVITY = auto()  # emitter, 3: an acceleration
+    RIBBON_COLOR = auto()  # ribbon, 3
+    RIBBON_ALPHA = auto()  # ribbon, 1
+    RIBBON_HEIGHT = auto()  # ribbon and side (+X, -X), 1
+    RIBBON_CELL = auto()  # ribbon, 1
+    RIBBON_SWITCH = auto()  # ribbon, 1
+    LIGHT_COLOR = auto()  # light and part (ambient, diffuse), 3
+    LIGHT_LEVEL = auto()  # light and part, 1: multiplies the colour
+    LIGHT_SWITCH = auto()  # light, 1
+    CAMERA_PATH = auto()  # camera and point (eye, target), 3
+    CAMERA_LENS = auto()  # camera and angle (clockwise roll, field of view), 1: radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +97,7 @@ class Animation:
     blend_time: float = 0.0  # how long the clip before it takes to fade out
     missing_file: str | None = None  # the file that holds its keys, if that was not found
     details: Mapping[str, object] = field(default_factory=dict, repr=False)  # the format's own facts, as JSON values
+    speed: float = 0.0  # how fast the model is meant to travel along +Z while it plays
     _decoded: dict[Channel, Tracks | None] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -92,3 +107,10 @@ class Animation:
         if channel not in self._decoded:
             self._decoded[channel] = self.decode(channel)
         return self._decoded[channel]
+
+    def needed(self, channel: Channel) -> Tracks:
+        """A channel that must be there, since the model has things of its kind."""
+        tracks = self.tracks(channel)
+        if tracks is None:
+            raise BrokenGuarantee(f"animation {self.name}: has no {channel.name.lower()} tracks")
+        return tracks

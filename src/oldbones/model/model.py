@@ -1,7 +1,8 @@
 """The whole model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import import_module
 from operator import index
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import cast
 
 from oldbones.errors import OldbonesError
 from oldbones.model.animation import Animation
+from oldbones.model.effects import Effects
 from oldbones.model.guarantees import require, require_indices
 from oldbones.model.image import Texture
 from oldbones.model.material import Material
@@ -33,6 +35,7 @@ class Model:
     animations: tuple[Animation, ...] = ()
     rest: Animation = field(default_factory=lambda: Animation("rest", 0.0, lambda channel: None))  # moves no bone
     attachments: tuple[Attachment, ...] = ()
+    decode_effects: Callable[[], Effects] = Effects
     sort_by_priority: bool = False  # transparent batches go by priority before distance
     details: Mapping[str, object] = field(default_factory=dict)  # the format's own facts, as JSON values
     files: tuple[Path, ...] = ()  # what it was read from on disk, textures aside
@@ -60,6 +63,13 @@ class Model:
     def _repr_png_(self) -> bytes:
         """A notebook shows a model as its picture. Drawing lies layers above, so it is looked up by name."""
         return cast(bytes, import_module("oldbones.picture_files").notebook_picture(self))
+
+    @cached_property
+    def effects(self) -> Effects:
+        """Its particle emitters, ribbons, lights and cameras, which are decoded on first use."""
+        effects = self.decode_effects()
+        effects.check(len(self.skeleton), len(self.textures))
+        return effects
 
     def animation(self, choice: str | int | Animation | None) -> Animation:
         """The clip with this name (in any letter case) or index. None gives the rest shape."""

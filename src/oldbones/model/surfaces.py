@@ -1,6 +1,6 @@
 """Each drawn batch with its images in hand, and what stands in for an image that is missing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from oldbones import limits
 from oldbones.model.combiners import Combiner
+from oldbones.model.effects import Effects, Source
 from oldbones.model.formula import Input
 from oldbones.model.image import Image, Texture
 from oldbones.model.material import Blend, Material
@@ -16,6 +17,8 @@ from oldbones.model.model import Model
 
 _WHITE = (255, 255, 255, 255)
 _CLAY = (190, 190, 190, 255)
+_DOT_SIDE = 64
+_DOT_BLENDS = Blend.ALPHA, Blend.NO_ALPHA_ADD, Blend.ADD
 _NEUTRAL_CANDIDATES = [(grey, grey, grey, alpha) for grey in (255, 128, 0) for alpha in (255, 128, 0)]
 
 
@@ -49,6 +52,47 @@ def surface(model: Model, batch: Batch, material: Material) -> Surface:
     )
     part = model.parts[batch.part]
     return Surface(batch, part, material, samplers, _is_always_opaque(model, material, samplers))
+
+
+def effect_surfaces(model: Model) -> tuple[Effects, list[Surface]]:
+    """Each pass of each emitter and ribbon. Its batch's part is the source's index, and joint 1 + that sorts it.
+
+    A soft dot stands in for a missing texture, so the effects come back with those sources' cells made one.
+    """
+    effects = model.effects
+    passes = [material for source in effects.sources for material in source.materials]
+    _check_texel_count(model, [*(material for _, material in model.drawn_batches()), *passes])
+    sources, found = [], []
+    for index, source in enumerate(effects.sources):
+        part = Part(source.name, 0, 0, sort_joint=1 + index)
+        own = [_effect_surface(model, index, source, part, layer) for layer in range(len(source.materials))]
+        is_dot = any(surface.samplers[0].image is _soft_dot(surface.material.blend) for surface in own)
+        sources.append(replace(source, rows=1, columns=1) if is_dot else source)
+        found += own
+    count = len(effects.emitters)
+    return replace(effects, emitters=tuple(sources[:count]), ribbons=tuple(sources[count:])), found  # type: ignore[arg-type]
+
+
+def _effect_surface(model: Model, index: int, source: Source, part: Part, layer: int) -> Surface:
+    material = source.materials[layer]
+    texture = None if material.stages[0].texture is None else model.textures[material.stages[0].texture]
+    if texture and texture.image:
+        sampler = Sampler(texture.image, texture.repeat_u, texture.repeat_v)
+    else:
+        if material.blend not in _DOT_BLENDS:
+            material = replace(material, blend=Blend.ALPHA, depth_write=False)
+        sampler = Sampler(_soft_dot(material.blend), False, False)
+    batch = Batch(index, material, layer, material.blend > Blend.ALPHA_KEY, source.priority)
+    return Surface(batch, part, material, (sampler,))
+
+
+@cache
+def _soft_dot(blend: Blend) -> Image:
+    across = np.linspace(-1, 1, _DOT_SIDE)
+    strength = np.maximum(1 - np.hypot(across, across[:, None]), 0) ** 2
+    pixels = np.full((_DOT_SIDE, _DOT_SIDE, 4), 255, np.uint8)
+    pixels[..., slice(3) if blend is Blend.NO_ALPHA_ADD else slice(3, 4)] = np.rint(255 * strength)[..., None]
+    return Image(pixels)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+from oldbones.animate.appearance import UNFADED, Appearance
 from oldbones.arrays import Bytes, Floats
 from oldbones.model import Blend, Mesh
 from oldbones.model.surfaces import Surface
@@ -62,3 +63,16 @@ class Renderer(Protocol):
         Colour is blended as on a black or coloured screen, and alpha counts how much of the background is hidden.
         Alpha is then raised to the brightest channel, so that a glow on a transparent background keeps its light.
         """
+
+
+def draw_of(surface: Surface, appearance: Appearance) -> Draw:
+    material = surface.material
+    color = appearance.color(material)[0]
+    opacity = float(color[3])
+    blend, cutoff = material.blend, material.blend.alpha_cutoff(opacity)
+    if opacity >= UNFADED and surface.always_opaque:
+        blend, cutoff = Blend.OPAQUE, 0.0
+    elif blend <= Blend.ALPHA_KEY and (opacity < UNFADED or surface.batch.transparent):
+        blend = Blend.ALPHA
+    uv_matrices = tuple(appearance.uv_matrix(stage)[0] for stage in material.stages)
+    return Draw(surface, 0, surface.part.span, color, uv_matrices, blend, cutoff)

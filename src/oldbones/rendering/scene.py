@@ -6,22 +6,32 @@ from typing import NamedTuple
 import numpy as np
 
 from oldbones.animate.appearance import INVISIBLE, UNFADED, Appearance
+from oldbones.animate.effects.births import Loop
+from oldbones.animate.effects.history import Mounts
+from oldbones.animate.effects.simulation import Swarm
 from oldbones.animate.hierarchy import Fade, bones_to_model, bones_to_parents, local_pose, palettes
 from oldbones.animate.sampling import Times
+from oldbones.animate.staging import light_colors
 from oldbones.animate.transforms import transform_points, unit
 from oldbones.arrays import Floats
 from oldbones.model import Animation, Blend, Mesh, Model
 from oldbones.model.surfaces import Surface, surfaces
 from oldbones.rendering.camera import Camera
-from oldbones.rendering.draw_list import Draw, DrawList, Geometry
+from oldbones.rendering.draw_list import Draw, DrawList, Geometry, draw_of
+from oldbones.rendering.effects import EffectLayer
 from oldbones.rendering.lighting import Lighting
+from oldbones.rendering.staging import Lamps, own_lighting
+
+_STUDIO = Lighting.studio()
 
 
 class Moment(NamedTuple):
     """A model's state at one time, before any camera looks at it."""
 
     bone_to_parent: Floats  # (1, B, 4, 4)
-    draws: list[Draw]  # in file order
+    draws: list[Draw]  # of its own triangles, in file order
+    swarm: Swarm | None = None
+    lamps: Lamps | None = None
 
 
 class _Key(NamedTuple):
@@ -37,31 +47,68 @@ class _Key(NamedTuple):
 class Scene:
     """A model made ready to draw: its textures are read once. It may be used from several threads."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, effects: bool = True) -> None:
         # Not the model itself, so that a scene can be cached for as long as its model lives.
         self.surfaces = surfaces(model)
         self.mesh = _without_hidden_vertices(model.mesh, self.surfaces)
         self.skeleton = model.skeleton
+        self.travels = any(clip.speed for clip in model.animations)
+        self.effects = EffectLayer(model, geometry=1) if effects and model.effects.sources else None
+        self._own = model.effects
+        self._light_mounts = Mounts(model.effects.lights)
         self._sort_by_priority = model.sort_by_priority
 
-    def moment(self, animation: Animation, time: float, fading: Fade | None = None) -> Moment:
+    def moment(
+        self,
+        animation: Animation,
+        time: float,
+        fading: Fade | None = None,
+        *,
+        loop: Loop | None = None,
+        speed: float | None = None,
+        seed: int = 0,
+    ) -> Moment:
+        """The keywords are for effects. `speed` is how fast the model travels: by default, as the clip says."""
         times = Times.playing(animation, time)
         appearance = Appearance.at(animation, times)
-        draws = [_draw(surface, appearance) for surface in self.surfaces]
+        draws = [draw_of(surface, appearance) for surface in self.surfaces]
         visible = [draw for draw in draws if draw.color[3] >= INVISIBLE]
-        return Moment(bones_to_parents(self.skeleton, local_pose(animation, times, fading)), visible)
+        bone_to_parent = bones_to_parents(self.skeleton, local_pose(animation, times, fading))
+        travel = animation.speed if speed is None else speed
+        swarm = self.effects and self.effects.simulation.at(animation, time, loop=loop, travel=travel, seed=seed)
+        return Moment(bone_to_parent, visible, swarm, self._lamps(animation, times, bone_to_parent))
+
+    def lighting(self, moment: Moment, camera: Camera, studio: Lighting = _STUDIO) -> Lighting:
+        """The model's own lights, with the studio's if it has no sun."""
+        return own_lighting(moment.lamps, camera, studio) if moment.lamps else studio
+
+    def geometries(self, moment: Moment, model_to_view: Floats) -> list[Geometry]:
+        return self.stage(moment, model_to_view)[0]
 
     @np.errstate(over="ignore", invalid="ignore")
-    def geometries(self, moment: Moment, model_to_view: Floats) -> list[Geometry]:
+    def stage(self, moment: Moment, model_to_view: Floats) -> tuple[list[Geometry], list[Draw]]:
+        """The model's geometry, then that of its effects if any are alive, and the draws of both, unsorted."""
         bone_to_model = bones_to_model(self.skeleton, moment.bone_to_parent, model_to_view)
-        return [Geometry(self.mesh, model_to_view @ palettes(self.skeleton, bone_to_model)[0])]
+        own = Geometry(self.mesh, model_to_view @ palettes(self.skeleton, bone_to_model)[0])
+        if not (self.effects and moment.swarm):
+            return [own], moment.draws
+        geometries, draws = self.effects.stage(moment.swarm, bone_to_model, model_to_view)
+        return [own, *geometries], moment.draws + draws
 
     def draw_list(self, moment: Moment, camera: Camera, lighting: Lighting) -> DrawList:
-        geometries = self.geometries(moment, camera.model_to_view)
-        opaque = [draw for draw in moment.draws if not _is_transparent(draw)]
+        geometries, draws = self.stage(moment, camera.model_to_view)
+        opaque: list[Draw] = []
+        transparent: list[Draw] = []
+        for draw in draws:
+            (transparent if _is_transparent(draw) else opaque).append(draw)
         opaque.sort(key=lambda draw: draw.surface.batch.layer)
-        transparent = [draw for draw in moment.draws if _is_transparent(draw)]
         return DrawList(geometries, opaque + self._far_to_near(transparent, geometries, camera), camera, lighting)
+
+    def _lamps(self, animation: Animation, times: Times, bone_to_parent: Floats) -> Lamps | None:
+        if not self._own.lights:
+            return None
+        placed = self._light_mounts.placed(bones_to_model(self.skeleton, bone_to_parent))
+        return Lamps(self._own.lights, placed[0], light_colors(self._own, animation, times)[0])
 
     def _far_to_near(self, draws: list[Draw], geometries: list[Geometry], camera: Camera) -> list[Draw]:
         origin = camera.model_to_view[:3, 3].astype(np.float64)
@@ -70,7 +117,7 @@ class Scene:
         for draw, distance in zip(draws, self._squared_distances(draws, geometries), strict=True):
             batch, material = draw.surface.batch, draw.surface.material
             # Z-fill: depth goes down first, so that a fading model shows only its nearest surface.
-            fills_depth = material.depth_write
+            fills_depth = material.depth_write and draw.geometry == 0
             first = model_distance if fills_depth or self._sort_by_priority else distance
             second = inf if fills_depth else distance
             key = _Key(-first, True, batch.priority, -second, batch.layer)
@@ -107,19 +154,6 @@ def _without_hidden_vertices(mesh: Mesh, shown: list[Surface]) -> Mesh:
     positions, normals, uvs, weights, joints = (array.take(kept, axis=0) for array in vertices)
     triangles = np.maximum(used.cumsum(dtype=np.int32) - 1, 0).take(mesh.triangles)
     return Mesh(positions, normals, uvs, weights, joints, triangles, None if mesh.colors is None else mesh.colors[kept])
-
-
-def _draw(surface: Surface, appearance: Appearance) -> Draw:
-    material = surface.material
-    color = appearance.color(material)[0]
-    opacity = float(color[3])
-    blend, cutoff = material.blend, material.blend.alpha_cutoff(opacity)
-    if opacity >= UNFADED and surface.always_opaque:
-        blend, cutoff = Blend.OPAQUE, 0.0
-    elif blend <= Blend.ALPHA_KEY and (opacity < UNFADED or surface.batch.transparent):
-        blend = Blend.ALPHA
-    uv_matrices = tuple(appearance.uv_matrix(stage)[0] for stage in material.stages)
-    return Draw(surface, 0, surface.part.span, color, uv_matrices, blend, cutoff)
 
 
 def _is_transparent(draw: Draw) -> bool:

@@ -11,6 +11,8 @@ from oldbones.errors import OldbonesError
 from oldbones.formats.m2 import values
 from oldbones.formats.m2.animation_names import animation_name
 from oldbones.formats.m2.blocks import Block
+from oldbones.formats.m2.effect_tracks import EFFECT_CHANNELS, effect_tracks
+from oldbones.formats.m2.effects import EffectReader
 from oldbones.formats.m2.file import M2File
 from oldbones.formats.m2.layouts import NONE, PACKED_ROTATIONS, SEPARATE_FILES
 from oldbones.formats.m2.sequences import Sequence
@@ -37,8 +39,9 @@ _UV_FIELDS = {
 class Clips:
     """`bone_offsets` is each bone's pivot, seen from its parent's."""
 
-    def __init__(self, m2: M2File, bone_offsets: Floats) -> None:
+    def __init__(self, m2: M2File, bone_offsets: Floats, effects: EffectReader) -> None:
         self._m2 = m2
+        self._effects = effects
         self._bone_offsets = bone_offsets
         timelines = [Timeline(m2, rig) for rig in m2.rigs]
         # The model's own tracks follow the first sequence table. A parent skeleton's sequences move only bones.
@@ -56,11 +59,12 @@ class Clips:
 
     def _animation(self, name: str, timeline: Timeline, sequence: Sequence) -> Animation:
         owner = timeline.sequences[sequence.owner]
+        speed = sequence.speed if math.isfinite(sequence.speed) else 0.0
         details = {
             "id": sequence.id,
             "variation": sequence.variation,
             "flags": sequence.flags,
-            "speed": sequence.speed if math.isfinite(sequence.speed) else 0.0,
+            "speed": speed,
             "frequency": sequence.frequency,
             "alias_of": None if owner is sequence else owner.number,
             "file": owner.file_name,
@@ -76,6 +80,7 @@ class Clips:
             sequence.blend_time / 1000,
             None if owner.file else owner.file_name,
             details,
+            speed,
         )
 
     def _decode_plain(self, sequences: list[int], channel: Channel) -> Tracks | None:
@@ -132,6 +137,8 @@ class Clips:
         return block, tracks
 
     def _material_tracks(self, sequences: list[int], channel: Channel) -> Tracks | None:
+        if channel in EFFECT_CHANNELS:
+            return effect_tracks(self._effects, self.timeline, sequences, channel)
         if channel is Channel.TINT:
             field, tracks, kind = "colors", self._colors["tint"], values.COLOR
         elif channel is Channel.OPACITY:

@@ -6,6 +6,7 @@ from oldbones.formats.m2.batches import read_batches
 from oldbones.formats.m2.bones import read_attachments, read_skeleton
 from oldbones.formats.m2.clips import Clips
 from oldbones.formats.m2.companions import Companions
+from oldbones.formats.m2.effects import EffectReader
 from oldbones.formats.m2.file import M2File
 from oldbones.formats.m2.geometry import read_mesh
 from oldbones.formats.m2.layouts import ModelFlag
@@ -32,7 +33,8 @@ def read_m2(data: bytes, file: File, finder: Finder, options: ReadOptions, *, pr
     mesh = read_mesh(m2, skin, joint_count)
     textures = TextureReader(m2, options).textures
     parts = read_parts(m2, skin, mesh, joint_count, [texture.slot for texture in textures])
-    clips = Clips(m2, skeleton.bone_to_parent[:, :3, 3])
+    effects = EffectReader(m2, skeleton)
+    clips = Clips(m2, skeleton.bone_to_parent[:, :3, 3], effects)
     return Model(
         name=m2.companions.stem,
         origin=file.origin,
@@ -46,6 +48,7 @@ def read_m2(data: bytes, file: File, finder: Finder, options: ReadOptions, *, pr
         animations=clips.animations(),
         rest=clips.rest(),
         attachments=read_attachments(m2, skeleton),
+        decode_effects=effects.effects,
         sort_by_priority=bool(m2.flags & ModelFlag.SORT_BY_PRIORITY.value),
         details={
             "internal_name": m2.text("name", *m2.body.header["name"]),

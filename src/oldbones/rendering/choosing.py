@@ -1,0 +1,57 @@
+"""The clip and the moment in which a model shows best."""
+
+import numpy as np
+
+from oldbones.animate.showing import best_time
+from oldbones.arrays import Bytes
+from oldbones.model import Animation, Blend, Model
+from oldbones.rendering.camera import orbit
+from oldbones.rendering.cpu.renderer import CpuRenderer
+from oldbones.rendering.framing import Shot, glimpse, hold_all
+from oldbones.rendering.scene import Scene
+
+_STEADY_CLIP = "Hold"  # a spell's Stand is often only its birth
+_MOMENTS_TRIED = 12
+_SECONDS_TRIED = 8.0
+_NEARLY_AS_GOOD = 0.85  # the earliest such moment is taken, so that a steady model is shown at its start
+_ANGLES = 35.0, 25.0
+
+
+def best_moment(
+    model: Model, scene: Scene, prober: CpuRenderer, clip: Animation | None = None
+) -> tuple[Animation, float]:
+    """Creatures and solid things are seen as they start. A spell is drawn small at many moments, to find its best."""
+    clips = [clip] if clip else _candidates(model, scene)
+    start = best_time(scene.surfaces, clips[0])
+    if scene.travels or not _is_spell(scene):
+        return clips[0], start
+    tried = [(each, time) for each in clips for time in _times(scene, each)]
+    shots = [Shot(scene.moment(*moment), orbit(*_ANGLES)) for moment in tried]
+    camera = hold_all(scene, shots)
+    scores = np.array([_detail(glimpse(scene, shot, camera, 1.0, prober)) for shot in shots])
+    return tried[int((scores >= _NEARLY_AS_GOOD * scores.max()).argmax())]
+
+
+def _candidates(model: Model, scene: Scene) -> list[Animation]:
+    steady = [clip for clip in model.animations if clip.name == _STEADY_CLIP and not clip.missing_file]
+    return [model.idle] if scene.travels else list(dict.fromkeys([*steady, model.idle]))
+
+
+def _is_spell(scene: Scene) -> bool:
+    return bool(scene.effects) or all(surface.material.blend > Blend.ALPHA_KEY for surface in scene.surfaces)
+
+
+def _times(scene: Scene, clip: Animation) -> list[float]:
+    """Closer together near the start, where an impact has its flash."""
+    if not clip.duration:
+        return [0.0]
+    shares = np.arange(_MOMENTS_TRIED) / _MOMENTS_TRIED
+    times: list[float] = (shares**1.5 * min(clip.duration, _SECONDS_TRIED)).round(3).tolist()
+    return times
+
+
+def _detail(picture: Bytes) -> float:
+    """How much there is to see: the edges in it, as a flash that fills it with white has few."""
+    seen = picture.astype(np.float32)
+    seen[..., :3] *= seen[..., 3:] / 255
+    return float(np.abs(np.diff(seen, axis=0)).sum() + np.abs(np.diff(seen, axis=1)).sum())
