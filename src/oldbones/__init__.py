@@ -1,9 +1,9 @@
 """Open, pose, draw and convert the skinned models of the Direct3D 8/9 era."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from oldbones.errors import OldbonesError, UsageError
+from oldbones.lazy import lazy_names
 
 if TYPE_CHECKING:
     from oldbones.animate.blending import Posed, blend
@@ -49,7 +49,6 @@ __all__ = [
     "split_palette",
 ]
 
-# Imported on first use, so that `oldbones info` does not wait for Numba.
 _HOMES = {
     "Lighting": "rendering.lighting",
     "Model": "model",
@@ -77,13 +76,7 @@ _HOMES = {
     "save_texture": "saving",
     "split_palette": "animate.splitting.draws",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'oldbones' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"oldbones.{_HOMES[name]}"), name)
-    return globals()[name]
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:
