@@ -1,4 +1,4 @@
-"""Converting to GLB, from a file to a file: .x beside Assimp, and an M2 beside what @wowserhq/format takes to parse it."""
+"""Converting a file to a GLB file: .x beside Assimp, and an M2 beside @wowserhq/format parsing it."""
 
 import ctypes
 import ctypes.util
@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from harness import CORPUS, Row, best, corpus_file, main, node
 
 import oldbones
-from oldbones.saving import save
 
 X_FILES = [
     "dxsdk-2010/Tiny/tiny.x",
@@ -38,7 +37,7 @@ def assimp_converter():
 def convert_plain(source, target):
     """No textures, and the animations whose keys are in the file itself."""
     model = oldbones.load(source)
-    save(model, target, [clip for clip in model.animations if not clip.details.get("file")], textures=False)
+    oldbones.save(model, target, [clip for clip in model.animations if not clip.details.get("file")], textures=False)
 
 
 def rows():
@@ -58,7 +57,10 @@ def rows():
 
         path = corpus_file(TEXTURED)
         every, one = (
-            timed(lambda source, target, threads=threads: save(oldbones.load(source), target, threads=threads), path)
+            timed(
+                lambda source, target, threads=threads: oldbones.save(oldbones.load(source), target, threads=threads),
+                path,
+            )
             for threads in (None, 1)
         )
         yield Row(f"{TEXTURED} to GLB, with textures", every, "the same on one core", one)

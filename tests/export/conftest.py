@@ -1,7 +1,7 @@
 import pytest
 from support.gltf import Glb, node_script, three_js
 
-from oldbones.saving import save
+import oldbones
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def export(tmp_path, validate):
 
     def call(model, *arguments, **options):
         path = tmp_path / "model.glb"
-        save(model, path, *arguments, **options)
+        oldbones.save(model, path, *arguments, **options)
         assert validate(path) == []
         return Glb(path)
 

@@ -111,7 +111,7 @@ def worst_stray(model, moments, poses):
 
 def both_pictures(model, path, play, size=128, grey=0.2, sun=0.0, yaw=35.0):
     """Our RGB picture of a model, and three.js's of its export, through one camera. With no sun, the light is equal."""
-    scene, renderer, clip = Scene(model), CpuRenderer(), model.idle
+    scene, renderer, clip = Scene(model, effects=False), CpuRenderer(), model.idle
     time = best_time(scene.surfaces, clip)
     shot = Shot(scene.moment(clip, time), orbit(yaw, 15))
     camera, lighting = aimed(frame_shots(scene, [shot], 1.0, 1.0, renderer), shot), Lighting.studio(1 - sun / 2, sun)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oldbones import limits
 from oldbones.animate.hierarchy import place_bones
 from oldbones.animate.sampling import Times
 from oldbones.arrays import Array, Bools
 from oldbones.export.gltf.animations import Animations
 from oldbones.export.gltf.bones import Rig, with_ancestors
 from oldbones.export.gltf.curves import Bank, Curves
-from oldbones.export.gltf.matrices import Trs, finite, misfit, split
+from oldbones.export.gltf.matrices import Trs, finite, inverses, misfit, split
 from oldbones.export.gltf.reel import Reel
 from oldbones.model import Animation, Channel, Ignore, Model, Skeleton
 from oldbones.notices import Kind
@@ -51,7 +52,7 @@ def add_bone_motion(
         if (bank.periods > 0).any():
             warn_of_global_loops(model)
     baked = _independent_bones(model.skeleton, moved)
-    jobs = [partial(_bake, model, reel, bone) for bone in baked.nonzero()[0].tolist()]
+    jobs = [partial(_bake, model, reel, baked)] if baked.any() else []
     jobs += [partial(_copy, bank, channel, (moved[channel] & ~baked).nonzero()[0]) for channel, bank in banks.items()]
     for motions in in_parallel(call, jobs, threads if keyed.size > _TRACKS_FOR_THREADS else 1):
         for bones, channel, curves in motions:
@@ -79,41 +80,41 @@ def _copy(bank: Bank, channel: Channel, bones: Array) -> list[_Motion]:
     return [_Motion(bones.tolist(), channel, bank.curves(bones))] if len(bones) else []
 
 
-def _bake(model: Model, reel: Reel, bone: int) -> list[_Motion]:
-    chain = with_ancestors(model.skeleton, np.arange(len(model.skeleton)) == bone).nonzero()[0]
-    tracks = {channel: reel.tracks(channel, chain) for channel in _PATHS}
-    limb, clip = _limb(model.skeleton, chain), Animation("reel", 0.0, tracks.get)
-    knots = reel.knots(tracks.values(), dense=True)
-    pieces = np.array_split(knots, len(knots) * len(chain) // _MATRICES_AT_ONCE + 1)
-    local = np.concatenate([_last_in_parent(place_bones(limb, clip, Times.exactly(times))) for times in pieces])
-    parts = split(local)
-    if misfit(local, parts).max() > _VISIBLE_SHEAR:
-        model.warnings.add(
-            Kind.APPROXIMATED, "glTF nodes cannot shear: a bone keeps some of the stretch that it ignores"
-        )
-    return [
-        _Motion([bone], channel, reel.curves(knots, own)) for channel, own in zip(_PATHS, _steady(parts), strict=True)
-    ]
+def _bake(model: Model, reel: Reel, baked: Bools) -> list[_Motion]:
+    """Samples the pose evaluator on just these bones and their ancestors."""
+    is_needed = with_ancestors(model.skeleton, baked)
+    limbs, bones = _only(model.skeleton, is_needed), baked[is_needed].nonzero()[0]
+    tracks = {channel: reel.tracks(channel, is_needed.nonzero()[0]) for channel in _PATHS}
+    clip, knots = Animation("reel", 0.0, tracks.get), reel.knots(tracks.values(), dense=True)
+    limits.KEYS.check(len(knots) * len(bones) * len(_PATHS), f"{model.origin}: baked motion")
+
+    def in_parents(times: Array) -> Array:
+        placed = place_bones(limbs, clip, Times.exactly(times))
+        return finite(inverses(placed[:, limbs.parents[bones]]) @ finite(placed[:, bones]))
+
+    pieces = np.array_split(knots, min(len(knots) * len(limbs) // _MATRICES_AT_ONCE + 1, len(knots)))
+    local = np.concatenate([in_parents(times) for times in pieces])
+    motions = []
+    for bone, matrices in zip(baked.nonzero()[0].tolist(), local.swapaxes(0, 1), strict=True):
+        parts = split(matrices)
+        if misfit(matrices, parts).max() > _VISIBLE_SHEAR:
+            model.warnings.add(Kind.APPROXIMATED, "glTF nodes cannot shear: a bone keeps some stretch that it ignores")
+        channels = zip(_PATHS, _steady(parts), strict=True)
+        motions += [_Motion([bone], channel, reel.curves(knots, values)) for channel, values in channels]
+    return motions
 
 
-def _limb(skeleton: Skeleton, chain: Array) -> Skeleton:
-    """A skeleton of just one bone and its ancestors."""
+def _only(skeleton: Skeleton, kept: Bools) -> Skeleton:
+    renumbered = np.append(kept.cumsum() - 1, -1)
     return Skeleton(
-        names=("",) * len(chain),
-        parents=np.arange(-1, len(chain) - 1, dtype=np.int32),
-        bone_to_parent=skeleton.bone_to_parent[chain],
-        billboards=skeleton.billboards[chain],
-        ignores=skeleton.ignores[chain],
+        names=("",) * int(kept.sum()),
+        parents=renumbered[skeleton.parents[kept]],
+        bone_to_parent=skeleton.bone_to_parent[kept],
+        billboards=skeleton.billboards[kept],
+        ignores=skeleton.ignores[kept],
         joint_bones=np.zeros(1, np.int32),
         mesh_to_bone=skeleton.mesh_to_bone[:1],
     )
-
-
-def _last_in_parent(placed: Array) -> Array:
-    """Under a parent that has shrunk to nothing, no matrix would help, so any serves."""
-    parents, own = (finite(placed[:, index]).astype(np.float64) for index in (-2, -1))
-    parents[~(np.abs(np.linalg.det(parents)) > 1e-24)] = np.eye(4)
-    return finite(np.linalg.solve(parents, own))
 
 
 def _steady(parts: Trs) -> Trs:

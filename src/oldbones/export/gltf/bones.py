@@ -42,7 +42,6 @@ def add_bones(document: Document, model: Model, root: int, keyed: Bools) -> Rig:
         extras = {"attachment": point.id}
         document.add_node(f"attach_{point.name or point.id}", nodes[point.bone], translation=offset, extras=extras)
     mesh_to_node = finite(bone_to_node[skeleton.joint_bones] @ skeleton.mesh_to_bone)
-    mesh_to_node[:, 3] = 0, 0, 0, 1
     return Rig(nodes, rest, mesh_to_node)
 
 

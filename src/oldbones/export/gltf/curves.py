@@ -18,7 +18,8 @@ from oldbones.model import Interpolation, Tracks
 
 FRAMES_A_SECOND = 30  # where motion has to be sampled
 _WIDEST_NLERP = 0.3  # radians between quaternions; slerp then strays from nlerp by under 0.05 degrees
-_MOST_PIECES = 64
+_TURN_ERROR = 1e-3  # radians
+_MOST_PIECES = 256
 _SAME = 1e-6
 
 
@@ -106,8 +107,7 @@ class Bank:
             rotations = self._values.take(keys.places.astype(np.intp), axis=0)
             cosines = np.einsum("ki,ki->k", rotations[:-1], rotations[1:])
             wide = ((cosines < np.cos(_WIDEST_NLERP)) & (gaps[:-1] > 0) & is_nlerp.repeat(keys.counts)[:-1]).nonzero()
-            fastest = 2 * np.tan(np.arccos(cosines[wide].clip(-0.9999, 1)) / 2)
-            wanted[wide] = fastest / _WIDEST_NLERP
+            wanted[wide] = _nlerp_pieces(cosines[wide])
         divided = (wanted > 1).nonzero()[0]
         added = np.ceil(wanted[divided]).clip(max=_MOST_PIECES).astype(np.intp) - 1
         limits.KEYS.check(int(added.sum()), self._origin)
@@ -167,6 +167,15 @@ def _starts(counts: Array) -> Array:
     starts = np.zeros(len(counts) + 1, np.intp)
     counts.cumsum(out=starts[1:])
     return starts
+
+
+def _nlerp_pieces(cosines: Floats) -> Array:
+    """Nlerp's angle is atan(k s), for s from -1 to 1. N even pieces stray by its curvature over 8 N^2."""
+    k = np.tan(np.arccos(cosines.clip(-0.9999, 1)) / 2)
+    sharpest = np.minimum(k, 3**-0.5)  # the k s at which it bends most
+    curvature = 16 * k**2 * sharpest / (1 + sharpest**2) ** 2
+    pieces: Array = np.sqrt(curvature / (8 * _TURN_ERROR))
+    return pieces
 
 
 def _cut(keys: _Keys, ends: Doubles) -> _Keys:

@@ -37,6 +37,13 @@ def misfit(matrices: Array, parts: Trs) -> Array:
     return share
 
 
+def inverses(matrices: Array) -> Array:
+    """Of (..., 4, 4). One that flattens space has none, and gets the identity."""
+    wide = finite(matrices).astype(np.float64)
+    wide[~(np.abs(np.linalg.det(wide)) > 1e-24)] = np.eye(4)
+    return np.linalg.inv(wide)
+
+
 def finite(values: Array) -> Floats:
     """As C-ordered float32. Absurd but finite input can overflow on the way, which glTF forbids."""
     clipped: Floats = np.fmax(np.fmin(values, _LARGEST), -_LARGEST).astype(np.float32, order="C", copy=False)

@@ -5,59 +5,85 @@ separate skins over the same nodes.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from oldbones.arrays import Array, Floats
 from oldbones.export.gltf.bones import Rig
 from oldbones.export.gltf.document import Document
+from oldbones.export.gltf.matrices import finite, inverses
 from oldbones.model import Model
 from oldbones.notices import Kind
 
 _MOST_INFLUENCES = 8
 _SLOTS_A_SET = 4
+_SKINS_TRIED = 16
+
+
+class _Binding(NamedTuple):
+    slot: int  # in the skin
+    joint: int  # in the palette
+
+
+type _Skin = dict[int, _Binding]  # by bone
 
 
 class Skins:
     def __init__(self, model: Model, rig: Rig) -> None:
         self._model, self._rig = model, rig
         self._bones: list[int] = model.skeleton.joint_bones.tolist()
-        self._skins: list[dict[int, int]] = []  # for each bone of a skin, its joint in the palette
+        self._skins: list[_Skin] = []
 
     def bind(self, joints: Array, weights: Floats, spans: Sequence[slice]) -> tuple[list[int], Array]:
         """The skin of each span of vertices, and their joints as that skin numbers them."""
         if len(set(self._bones)) == len(self._bones):
-            self._skins.append({bone: joint for joint, bone in enumerate(self._bones)})
+            self._skins.append({bone: _Binding(joint, joint) for joint, bone in enumerate(self._bones)})
             return [0] * len(spans), joints
-        chosen, renumbered = [], np.zeros_like(joints)
+        chosen, renumbered, slots = [], np.zeros_like(joints), np.zeros(len(self._bones), joints.dtype)
         for span in spans:
-            used = np.bincount(joints[span][weights[span] > 0]).nonzero()[0].tolist()
+            used = np.unique(joints[span][weights[span] > 0]).tolist()
             chosen.append(self._skin_for(used))
-            slots = {bone: slot for slot, bone in enumerate(self._skins[chosen[-1]])}
-            numbers = np.zeros(len(self._bones), joints.dtype)
-            numbers[used] = [slots[self._bones[joint]] for joint in used]
-            renumbered[span] = numbers.take(joints[span])
+            slots[used] = [self._skins[chosen[-1]][self._bones[joint]].slot for joint in used]
+            renumbered[span] = slots.take(joints[span])
         return chosen, renumbered
 
     def write(self, document: Document) -> None:
-        for skin in self._skins:
-            binds = self._rig.mesh_to_node[list(skin.values())].mT.reshape(-1, 16)
-            nodes = [self._rig.nodes[bone] for bone in skin]
-            document.add("skins", {"joints": nodes, "inverseBindMatrices": document.add_accessor(binds)})
+        for number, skin in enumerate(self._skins):
+            binds = {bone: self._rig.mesh_to_node[binding.joint] for bone, binding in skin.items()}
+            if number == 0:
+                self._add_idle_bones(binds)
+            matrices = finite(np.array([*binds.values()]).mT)
+            matrices[:, :, 3] = 0, 0, 0, 1
+            accessor = document.add_accessor(matrices.reshape(-1, 16))
+            document.add(
+                "skins", {"joints": [self._rig.nodes[bone] for bone in binds], "inverseBindMatrices": accessor}
+            )
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _add_idle_bones(self, binds: dict[int, Array]) -> None:
+        """Bones that move no vertex join the skin too, or importers would leave them out of the armature."""
+        skeleton = self._model.skeleton
+        if idle := [bone for bone in range(len(skeleton)) if bone not in binds]:
+            parents = skeleton.parents[idle].tolist()
+            for bone, parent, inverse in zip(idle, parents, inverses(skeleton.bone_to_parent[idle]), strict=True):
+                binds[bone] = inverse @ binds[parent] if parent >= 0 else inverse
 
     def _skin_for(self, joints: list[int]) -> int:
-        wanted = {self._bones[joint]: joint for joint in reversed(joints)}
+        wanted = {self._bones[joint]: _Binding(0, joint) for joint in reversed(joints)}
         if not self._suits(wanted, joints):
             self._model.warnings.add(Kind.APPROXIMATED, "a mesh binds one bone in two ways; glTF keeps the first")
-        index = next((index for index, skin in enumerate(self._skins) if self._suits(skin, joints)), len(self._skins))
+        recent = range(len(self._skins))[-_SKINS_TRIED:]
+        index = next((index for index in recent if self._suits(self._skins[index], joints)), len(self._skins))
         if index == len(self._skins):
             self._skins.append({})
+        skin = self._skins[index]
         for bone in sorted(wanted):
-            self._skins[index].setdefault(bone, wanted[bone])
+            skin.setdefault(bone, _Binding(len(skin), wanted[bone].joint))
         return index
 
-    def _suits(self, skin: dict[int, int], joints: list[int]) -> bool:
-        present = [skin.get(self._bones[joint], joint) for joint in joints]
+    def _suits(self, skin: _Skin, joints: list[int]) -> bool:
+        present = [skin[self._bones[joint]].joint if self._bones[joint] in skin else joint for joint in joints]
         return present == joints or np.array_equal(self._rig.mesh_to_node[present], self._rig.mesh_to_node[joints])
 
 
