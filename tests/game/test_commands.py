@@ -11,7 +11,7 @@ from support.small_game import slot_grey
 from oldbones import UsageError, describe, load
 from oldbones.cli.model_options import ModelOptions
 from oldbones.loading import extract, find_models
-from oldbones.sample.builder import Texture, build
+from oldbones.sample.builder import FileIds, Texture, build
 
 WOLF = "Creature/Wolf/Wolf.m2"
 
@@ -124,3 +124,22 @@ def test_info_of_a_character(cli, packed):
     expected = describe(load(race=3, sex=1, hair_style=1, equipment={"mainhand": g.AXE}, data=packed))
     assert (status, json.loads(out)) == (0, expected)
     assert cli("info", "--race", 3, "--equip", "axe", "--data", packed)[0] == 2
+
+
+def test_extract_goes_on_past_an_item_that_cannot_be_worn(cli, tree, tmp_path):
+    (tree / "Item/ObjectComponents/Weapon/Axe00.skin").unlink()
+    status, out, err = cli(
+        "extract", "--race", 3, "--equip", f"mainhand={g.AXE}", "--data", tree, "-o", tmp_path / "out"
+    )
+    assert (status, "GnollMale.m2" in out, "mainhand left out" in err) == (0, True, True)
+
+
+def test_a_range_and_a_listfile_reach_the_reader(cli, tmp_path):
+    files = build(simple(textures=[Texture(file_id=77)]), 274, FileIds())
+    write_tree(tmp_path, files | {"Art/named.blp": g.grey(5), "list.csv": b"77;art/named.blp\n"})
+    options = "--listfile", tmp_path / "list.csv", "--range", "half=0:500"
+    facts = json.loads(cli("info", "--data", tmp_path, "Model.m2", *options, "--json")[1])
+    assert [(clip["name"], clip["duration"]) for clip in facts["animations"]] == [("half", 0.5)]
+    assert facts["warnings"] == []
+    extract("Model.m2", data=tmp_path, listfile=tmp_path / "list.csv", output=tmp_path / "out")
+    assert "art/named.blp" in listed(tmp_path / "out")

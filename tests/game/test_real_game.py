@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support.corpus import CORPUS, need
-from support.gltf import Glb
+from support.gltf import Glb, node_script, three_js, worst_stray
 from support.mpq_files import write_archive, write_tree
 
 from oldbones import load, pose, render
@@ -12,7 +12,7 @@ from oldbones.saving import save
 
 MOD, ITEMS = CORPUS / "m2/worgoblin/data/patch", CORPUS / "m2/mpq-stygian/Client"
 WEAPONS = CORPUS / "m2/vjeux/assets"
-HOBGOBLIN, GUARD, AXE, HELM, TABARD = 32385, 36446, 39563, 1128, 13909
+HOBGOBLIN, GUARD, AXE, HELM = 32385, 36446, 39563, 1128
 ARMED = {"race": "goblin", "face": 1, "hair_style": 3, "equipment": {"mainhand": AXE, "head": HELM}}
 BLUE = write_blp(np.full((16, 16, 4), (0, 0, 255, 255), np.uint8))
 
@@ -67,6 +67,11 @@ def test_the_armed_goblin_in_a_picture_and_a_glb(loose, tmp_path):
     assert {"Helm", "HandRight"} <= {node.get("name") for node in glb["nodes"]}
     assert {"Helm_Body", "HandRight_Body", "Hair4"} <= {mesh["name"] for mesh in glb["meshes"]}
     assert len(glb["images"]) >= 4
+    with node_script("validate.mjs") as validate:
+        assert validate(tmp_path / "goblin.glb") == []
+    with three_js() as play:
+        moments = [("Run", 0.0), ("Run", 0.4)]
+        assert worst_stray(goblin, moments, play(tmp_path / "goblin.glb", moments)["poses"]) < 0.002
 
 
 def test_the_axe_stays_in_the_fist(loose):

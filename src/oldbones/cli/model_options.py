@@ -69,8 +69,10 @@ class ModelOptions:
     "The beard, tusks, earrings or markings."
 
     equip: Annotated[list[str], _CHARACTER] = field(default_factory=list)
-    """SLOT=ID, an item's display id. Repeatable. The slots are head, shoulders, shirt, chest, waist, legs, feet,
-    wrists, hands, tabard, back, mainhand, offhand and ranged."""
+    (
+        "SLOT=ID, with an item's display id. Repeatable. The slots are head, shoulders, shirt, chest, waist, legs, "
+        "feet, wrists, hands, tabard, back, mainhand, offhand and ranged."
+    )
 
     texture: list[str] = field(default_factory=list)
     "An image for the replaceable skin, or SLOT=IMAGE, or NAME=IMAGE. Repeatable."

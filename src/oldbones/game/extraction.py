@@ -1,6 +1,7 @@
 """Copying a model and all that it needs into a folder."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from oldbones.errors import OldbonesError
@@ -20,7 +21,8 @@ def needed_files(game: Game, model: Model, on_disk: Path | None) -> dict[str, Fi
     """
     textures = dict(_textures(model))  # seeking them adds to what the data has served
     for name, file in list(game.data.served.items()):
-        _companions(game, file, Finder.inside(game.data, name))
+        with suppress(OldbonesError):  # an item that could not be worn, as the model's warnings say
+            _companions(game, file, Finder.inside(game.data, name))
     needed = dict(game.data.served)
     if on_disk:
         own = [*_companions(game, file_at(on_disk), Finder.on_disk(on_disk, game.data or None)), on_disk]
