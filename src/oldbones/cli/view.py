@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from oldbones.cli.model_options import ModelOptions
+from oldbones.errors import UsageError
 
 
 def view(
@@ -28,6 +29,8 @@ def view(
     screenshots
         The folder to save screenshots in.
     """
+    if not (model or reading.display() or reading.race):
+        raise UsageError("name a model or a folder, or give --creature, --item, --object or --race")
     from oldbones.files.data import open_data
     from oldbones.viewer.launching import open_viewer
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
-from oldbones.viewer.keys import Shortcut
+from oldbones.viewer.keys import Action, Shortcut
 from oldbones.viewer.playback import Playback
 from oldbones.viewer.session import Session
 from oldbones.viewer.viewport import Viewport
@@ -26,7 +26,8 @@ def show_toolbar(
     )
     if changed:
         viewport.background = red, green, blue, 1.0
-    for label, action in {"Frame": session.reframe, "Screenshot": lambda: screenshot(False)}.items():
+    buttons: dict[str, Action] = {"Frame": session.reframe, "Screenshot": lambda: screenshot(False)}
+    for label, action in buttons.items():
         imgui.same_line()
         if imgui.button(label):
             action()

@@ -12,6 +12,7 @@ from oldbones.formats.images import read_image
 from oldbones.formats.m2.replaceable import skin_sets
 from oldbones.model import Model, Texture
 from oldbones.model.image import GivenImage
+from oldbones.rendering.cpu.renderer import CpuRenderer
 from oldbones.rendering.scene import Scene
 
 
@@ -72,4 +73,5 @@ class Exhibit:
         return [texture for index, texture in enumerate(self.model.textures) if texture.slot and index in used]
 
     def _show(self, model: Model) -> None:
-        self.scene, self.model = Scene(model), model
+        # A CPU renderer keeps every texture that it has drawn, so each look gets its own.
+        self.scene, self.model, self.renderer = Scene(model), model, CpuRenderer()

@@ -3,8 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from imgui_bundle import imgui
+
 from oldbones.viewer.playback import Playback
 from oldbones.viewer.session import Session
+
+Key = imgui.Key
 
 _FRAME_SECONDS = 1 / 30
 _ZOOM_A_PRESS = 1.25
@@ -15,11 +19,22 @@ type Action = Callable[[], object]
 class Shortcut(NamedTuple):
     keys: str
     meaning: str
-    actions: dict[str, Action]  # by the letter that is typed, or the key's name
+    actions: dict[str | Key, Action]  # letters go by what is typed, so that they suit any keyboard layout
+
+
+def follow_keys(table: list[Shortcut]) -> None:
+    """Call this after the widgets: while one is being typed in, the keys are its own."""
+    if imgui.is_any_item_active():
+        return
+    actions = {key: action for shortcut in table for key, action in shortcut.actions.items()}
+    pressed = [key for key in actions if isinstance(key, Key) and imgui.is_key_pressed(key)]
+    for key in (*pressed, *map(chr, imgui.get_io().input_queue_characters)):
+        if key in actions:
+            actions[key]()
 
 
 def shortcuts(session: Session, screenshot: Callable[[bool], None], close: Action) -> list[Shortcut]:
-    def either(back: str, on: str, step: Callable[[int], object]) -> dict[str, Action]:
+    def either(back: str | Key, on: str | Key, step: Callable[[int], object]) -> dict[str | Key, Action]:
         return {back: lambda: step(-1), on: lambda: step(1)}
 
     def letter(key: str, meaning: str, action: Action) -> Shortcut:
@@ -44,10 +59,10 @@ def shortcuts(session: Session, screenshot: Callable[[bool], None], close: Actio
         Shortcut("Wheel, - +", "Zoom", either("-", "+", zoom) | {"=": lambda: zoom(1)}),
         letter("f", "Frame the model", session.reframe),
         Shortcut("Space", "Play or pause", {" ": lambda: with_playback(Playback.toggle)}),
-        Shortcut("Up, Down", "Previous or next clip", either("ArrowUp", "ArrowDown", session.step_clip)),
+        Shortcut("Up, Down", "Previous or next clip", either(Key.up_arrow, Key.down_arrow, session.step_clip)),
         Shortcut(", .", "A frame back or on", either(",", ".", step_frame)),
-        Shortcut("Home", "The clip's start", {"Home": lambda: with_playback(lambda playback: playback.scrub(0.0))}),
-        Shortcut("Left, Right", "Previous or next file", either("ArrowLeft", "ArrowRight", step_file)),
+        Shortcut("Home", "The clip's start", {Key.home: lambda: with_playback(lambda playback: playback.scrub(0.0))}),
+        Shortcut("Left, Right", "Previous or next file", either(Key.left_arrow, Key.right_arrow, step_file)),
         Shortcut("[ ]", "Previous or next skin", either("[", "]", session.step_skin)),
         letter("b", "Bones", lambda: session.toggle_overlay("bones")),
         letter("w", "Wireframe", lambda: session.toggle_overlay("wireframe")),

@@ -13,11 +13,11 @@ from oldbones.rendering.draw_list import Draw, DrawList, Geometry
 from oldbones.rendering.scene import Moment
 from oldbones.viewer.strokes import plain_surface, with_strokes
 
-_CLAY = plain_surface()
-_ON_THE_SURFACE = plain_surface(lit=False, depth_write=False)
-_OVER_ALL = plain_surface(lit=False, depth_write=False, depth_test=False)
+_CLAY = plain_surface(lit=True, depth_test=True, depth_write=True)
+_ON_THE_SURFACE = plain_surface(lit=False, depth_test=True, depth_write=False)
+_OVER_ALL = plain_surface(lit=False, depth_test=False, depth_write=False)
 
-_WIRE_COLOR = (0.55, 0.95, 1.0, 0.7)
+_WIRE_COLOR = (0.55, 0.95, 1.0, 0.45)
 _BONE_COLOR = (1.0, 0.68, 0.2, 0.95)
 _CHOSEN_COLOR = (1.0, 1.0, 1.0, 1.0)
 _OUTLINE_COLOR = (0.0, 0.0, 0.0, 0.7)
@@ -53,7 +53,8 @@ def _spans(draws: list[Draw]) -> tuple[tuple[int, int], ...]:
 def _as_weights(frame: DrawList, draws: list[Draw], skeleton: Skeleton, bone: int | None) -> DrawList:
     mesh, palette = frame.geometries[0]
     white = np.ones(4, np.float32)
-    painted = [Draw(_CLAY, 0, slice(*span), white, (), Blend.OPAQUE, 0.0) for span in _spans(draws)]
+    solid = [draw for draw in draws if draw.blend.state.covers]  # a glow's card, made opaque, would hide the model
+    painted = [Draw(_CLAY, 0, slice(*span), white, (), Blend.OPAQUE, 0.0) for span in _spans(solid or draws)]
     return frame._replace(geometries=[Geometry(_painted(mesh, skeleton, bone), palette)], draws=painted)
 
 
@@ -91,7 +92,7 @@ def _with_bones(frame: DrawList, skeleton: Skeleton, moment: Moment, chosen: int
     origins = (model_to_view @ bones_to_model(skeleton, moment.bone_to_parent, model_to_view)[0])[:, :3, 3]
     children = np.flatnonzero(skeleton.parents >= 0)
     links = np.stack([origins[skeleton.parents[children]], origins[children]], axis=1)
-    for widths, color in (((6, 2.5), _OUTLINE_COLOR), ((4, 1), _BONE_COLOR)):
+    for widths, color in (((5, 2.5), _OUTLINE_COLOR), ((3, 1), _BONE_COLOR)):
         frame = with_strokes(frame, _OVER_ALL, links, np.multiply(widths, pixel), color)
     marked = origins[:0] if chosen is None else origins[[chosen]]
     dots = (
@@ -107,5 +108,5 @@ def _with_bones(frame: DrawList, skeleton: Skeleton, moment: Moment, chosen: int
 
 def _dashes(points: Floats, reach: float) -> Array:
     """Level lines through the points, which make squares when drawn as wide as they are long."""
-    dashes: Array = points[:, None] + points[:, None, 2:] * np.float32([(reach, 0, 0), (-reach, 0, 0)])
+    dashes: Array = points[:, None] + points[:, None, 2:] * np.array([(reach, 0, 0), (-reach, 0, 0)], np.float32)
     return dashes

@@ -13,9 +13,8 @@ from oldbones.arrays import Bytes
 from oldbones.errors import OldbonesError
 from oldbones.export.pictures import encode_still
 from oldbones.files.data import Data
-from oldbones.model import Animation, Batch, Channel, Model
+from oldbones.model import Animation, Channel, Model
 from oldbones.output import write_files
-from oldbones.rendering.cpu.renderer import CpuRenderer
 from oldbones.rendering.draw_list import DrawList
 from oldbones.rendering.lighting import Lighting
 from oldbones.viewer.browsing import files_beside
@@ -29,7 +28,6 @@ from oldbones.viewer.watching import Watcher
 class Shown(NamedTuple):
     exhibit: Exhibit
     playback: Playback
-    renderer: CpuRenderer  # each model has its own, as one keeps every texture that it has drawn
 
 
 class Session:
@@ -41,13 +39,14 @@ class Session:
         self.shown: Shown | None = None
         self.orbit = Orbit()
         self.overlays = Overlays()
-        self.isolated: Batch | None = None  # the one batch to draw
+        self.isolated: int | None = None  # the one batch to draw
         self.error = ""
         self.news = ""  # of the last thing done that the picture does not show
         self._load, self._data = load, data
         self._loader = ThreadPoolExecutor(1, "oldbones-viewer")
         self._loading: Future[tuple[Shown, Orbit]] | None = None
         self._watcher = Watcher()
+        self._first_clip: str | None = None
 
     @property
     def path(self) -> Path | None:
@@ -59,12 +58,20 @@ class Session:
 
     def open(self, index: int, clip: str | None = None) -> None:
         self.index, self.shown, self.news = index % len(self.files), None, ""
-        self._watcher = Watcher()
-        self._start_loading(clip)
+        self.isolated, self.overlays = None, replace(self.overlays, bone=None)
+        self._watcher, self._first_clip = Watcher(), clip
+        self.reload()
 
     def reload(self) -> None:
         """The last version that loaded stays in view until this one has."""
-        self._start_loading(None)
+        if self._loading:
+            self._loading.cancel()
+        if path := self.path:
+            # These are watched even if the load fails. The folder shows a missing skin or texture arriving.
+            namesakes = [file for file in files_beside(path) if file.name.casefold().startswith(path.stem.casefold())]
+            self._watcher.watch([path, path.parent, *namesakes])
+        self.error = ""
+        self._loading = self._loader.submit(self._prepare, self.path)
 
     def poll(self) -> bool:
         """Take up a load that has ended, or start one if a file has changed. True if either happened."""
@@ -125,15 +132,16 @@ class Session:
     def reframe(self) -> None:
         with self.showing_errors():
             if self.shown:
-                self.orbit = Orbit.framing(self.shown.exhibit.scene, self.shown.playback.clip, self.shown.renderer)
+                self.orbit = _framing(*self.shown)
 
     def draw_list(self, shown: Shown, aspect: float, pixel: float) -> DrawList:
         """`pixel` is the width of a thin line, in heights of the picture."""
         scene, playback = shown.exhibit.scene, shown.playback
         moment = scene.moment(playback.clip, playback.time, playback.fading)
         frame = scene.draw_list(moment, self.orbit.camera(aspect), Lighting.studio())
-        if self.isolated:
-            frame = frame._replace(draws=[draw for draw in frame.draws if draw.surface.batch is self.isolated])
+        if self.isolated is not None:
+            batch = shown.exhibit.model.batches[self.isolated]
+            frame = frame._replace(draws=[draw for draw in frame.draws if draw.surface.batch is batch])
         return self.overlays.added_to(frame, shown.exhibit.model.skeleton, moment, pixel)
 
     def save_screenshot(self, pixels: Bytes, folder: Path) -> None:
@@ -143,39 +151,41 @@ class Session:
         write_files({target: encode_still(pixels, "png")})
         self.news = f"Saved {target}"
 
-    def _start_loading(self, clip: str | None) -> None:
-        if self._loading:
-            self._loading.cancel()
-        if path := self.path:
-            # These are watched even if the load fails. The folder shows a missing skin or texture arriving.
-            namesakes = [file for file in files_beside(path) if file.name.casefold().startswith(path.stem.casefold())]
-            self._watcher.watch([path, path.parent, *namesakes])
-        self.error = ""
-        self._loading = self._loader.submit(self._prepare, self.path, clip)
-
-    def _prepare(self, path: Path | None, clip_name: str | None) -> tuple[Shown, Orbit]:
-        """On the loader's thread, so that the window stays alive."""
+    def _prepare(self, path: Path | None) -> tuple[Shown, Orbit]:
+        """On the loader's thread, so that the window stays alive, even while the CPU renderer is compiled."""
         model = self._load(path)
-        exhibit, renderer = Exhibit(model, skins_of(model, path, self._data)), CpuRenderer()
-        clip = _decoded(model.idle if clip_name is None else model.animation(clip_name))
-        orbit = Orbit.framing(exhibit.scene, clip, renderer)
-        return Shown(exhibit, Playback(clip), renderer), orbit
+        exhibit, playback = Exhibit(model, skins_of(model, path, self._data)), Playback(_decoded(model.idle))
+        orbit, scene = _framing(exhibit, playback), exhibit.scene
+        exhibit.renderer.draw(scene.draw_list(scene.moment(model.idle, 0.0), orbit.camera(1), Lighting.studio()), 1, 1)
+        return Shown(exhibit, playback), orbit
 
     def _take_up(self, shown: Shown, orbit: Orbit) -> None:
-        earlier, self.shown, self.isolated = self.shown, shown, None
-        model = shown.exhibit.model
-        self._watcher.watch(model.input_paths())
-        if not earlier or (self.overlays.bone or 0) >= len(model.skeleton):
-            self.overlays = replace(self.overlays, bone=None)
-        if not earlier:
-            self.orbit = orbit
+        earlier, self.shown = self.shown, shown
+        self._watcher.watch(shown.exhibit.model.input_paths())
+        if earlier:
+            self._carry_on(earlier, shown)
             return
-        was = earlier.playback
+        self.orbit = orbit
+        if self._first_clip is not None:
+            shown.playback.clip = _decoded(shown.exhibit.model.animation(self._first_clip))
+            self.reframe()
+
+    def _carry_on(self, earlier: Shown, shown: Shown) -> None:
+        """After a reload, as far as the new version allows."""
+        model, was = shown.exhibit.model, earlier.playback
+        if (self.overlays.bone or 0) >= len(model.skeleton):
+            self.overlays = replace(self.overlays, bone=None)
+        if (self.isolated or 0) >= len(model.batches):
+            self.isolated = None
         shown.playback.time, shown.playback.playing, shown.playback.speed = was.time, was.playing, was.speed
         for clip in (model.rest, *model.animations):
             if clip.name == was.clip.name:
                 shown.playback.clip = _decoded(clip)
         shown.exhibit.dress_like(earlier.exhibit)
+
+
+def _framing(exhibit: Exhibit, playback: Playback) -> Orbit:
+    return Orbit.framing(exhibit.scene, playback.clip, exhibit.renderer)
 
 
 def _decoded(clip: Animation) -> Animation:

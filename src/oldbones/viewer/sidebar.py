@@ -8,12 +8,13 @@ from imgui_bundle import imgui
 from oldbones.model import Batch, Model
 from oldbones.notices import Kind
 from oldbones.viewer.session import Session, Shown
-from oldbones.viewer.widgets import DIM, TEXT, WARNING, SearchList, aside, choice, text
+from oldbones.viewer.widgets import DIM, TEXT, WARNING, SearchList, aside, choice, tab_strip, text
 
 
 class Sidebar:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._tab = "Clips"
         self._lists = {name: SearchList(name) for name in ("clips", "parts", "skins", "bones", "files")}
         paths = [path.absolute() for path in session.files if path]
         root = commonpath([path.parent for path in paths]) if paths else ""
@@ -24,16 +25,11 @@ class Sidebar:
         self._heading()
         tabs = {"Clips": self._clips, "Parts": self._parts, "Skins": self._skins, "Bones": self._bones}
         tabs |= {"Shaders": self._shaders, "Notes": self._notes}
-        imgui.begin_tab_bar("tabs")
-        for name, tab in tabs.items():
-            if imgui.begin_tab_item(name)[0]:
-                if shown:
-                    tab(shown)
-                imgui.end_tab_item()
-        if imgui.begin_tab_item("Files")[0]:
+        self._tab = tab_strip([*tabs, "Files"], self._tab)
+        if self._tab == "Files":
             self._files()
-            imgui.end_tab_item()
-        imgui.end_tab_bar()
+        elif shown:
+            tabs[self._tab](shown)
 
     def _heading(self) -> None:
         session = self._session
@@ -108,8 +104,8 @@ class Sidebar:
             if not (part := model.parts[batch.part]).visible:
                 continue
             imgui.push_id(index)
-            if choice(f"{index}  {part.name}", session.isolated is batch):
-                session.isolated = None if session.isolated is batch else batch
+            if choice(f"{index}  {part.name}", session.isolated == index):
+                session.isolated = None if session.isolated == index else index
             if isinstance(shader := batch.details.get("shader"), int):
                 aside(f"0x{shader:04X}")
             imgui.indent()

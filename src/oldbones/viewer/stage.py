@@ -8,6 +8,7 @@ from oldbones.viewer.widgets import DIM, ERROR, text
 
 _DEGREES_A_PIXEL = 0.4
 _ZOOM_A_NOTCH = 1.15
+_LEFT = imgui.MouseButton_.left
 _BUTTONS = imgui.ButtonFlags_
 _ANY_BUTTON = _BUTTONS.mouse_button_left | _BUTTONS.mouse_button_right | _BUTTONS.mouse_button_middle
 
@@ -28,9 +29,10 @@ def show_stage(session: Session, viewport: Viewport, waiting_for: str) -> None:
 
 def _follow_pointer(session: Session, shorter_side: float) -> None:
     io = imgui.get_io()
-    if imgui.is_item_active() and not imgui.is_item_activated():
+    # A drag's last move may come in the same frame as its release.
+    if (imgui.is_item_active() or imgui.is_item_deactivated()) and not imgui.is_item_activated():
         right, down = io.mouse_delta.x, io.mouse_delta.y
-        if imgui.is_mouse_down(imgui.MouseButton_.left) and not io.key_shift:
+        if (imgui.is_mouse_down(_LEFT) or imgui.is_mouse_released(_LEFT)) and not io.key_shift:
             session.orbit = session.orbit.turned(-right * _DEGREES_A_PIXEL, down * _DEGREES_A_PIXEL)
         else:
             session.orbit = session.orbit.panned(2 * right / shorter_side, -2 * down / shorter_side)

@@ -11,13 +11,15 @@ from oldbones.rendering.draw_list import Draw, DrawList, Geometry, Rgba
 
 _FARTHEST = 1e15  # squares of larger numbers overflow
 _IN_VIEW_SPACE = np.eye(4, dtype=np.float32)[None]
-_SIDES = np.float32([1, -1])[:, None]
-_TWO_TRIANGLES = np.int32([(0, 1, 2), (2, 1, 3)])
+_SIDES = np.array([[1], [-1]], np.float32)
+_TWO_TRIANGLES = np.array([(0, 1, 2), (2, 1, 3)], np.int32)
 
 
-def plain_surface(**state: bool) -> Surface:
-    """Untextured and two-sided. `state` holds more fields of its material."""
-    material = Material(COMBINERS["Diffuse"], (), fogged=False, two_sided=True, **state)  # type: ignore[arg-type]
+def plain_surface(lit: bool, depth_test: bool, depth_write: bool) -> Surface:
+    """Untextured and two-sided."""
+    material = Material(
+        COMBINERS["Diffuse"], (), lit=lit, fogged=False, two_sided=True, depth_test=depth_test, depth_write=depth_write
+    )
     return Surface(Batch(0, material), Part("overlay", 0, 0), material, ())
 
 
@@ -32,12 +34,13 @@ def with_strokes(frame: DrawList, surface: Surface, ends: Array, widths: ArrayLi
     reach = -ends[..., 2] * np.asarray(widths, np.float32) / frame.camera.focal
     corners = ends[:, :, None] + (unit(across)[:, None] * reach[..., None])[:, :, None] * _SIDES
     triangles = (4 * np.arange(len(ends), dtype=np.int32)[:, None, None] + _TWO_TRIANGLES).reshape(-1, 3)
-    draw = Draw(surface, len(frame.geometries), slice(0, len(triangles)), np.float32(color), (), Blend.ALPHA, 0.0)
+    span = slice(0, len(triangles))
+    draw = Draw(surface, len(frame.geometries), span, np.array(color, np.float32), (), Blend.ALPHA, 0.0)
     geometry = Geometry(_bare_mesh(corners.reshape(-1, 3), triangles), _IN_VIEW_SPACE)
     return frame._replace(geometries=[*frame.geometries, geometry], draws=[*frame.draws, draw])
 
 
 def _bare_mesh(positions: Array, triangles: Array) -> Mesh:
     count = len(positions)
-    normals, uvs = np.tile(np.float32([0, 0, 1]), (count, 1)), np.zeros((count, 2, 2), np.float32)
+    normals, uvs = np.full((count, 3), (0, 0, 1), np.float32), np.zeros((count, 2, 2), np.float32)
     return Mesh(positions, normals, uvs, np.ones((count, 1), np.float32), np.zeros((count, 1), np.int32), triangles)

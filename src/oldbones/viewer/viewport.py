@@ -39,15 +39,15 @@ class Viewport:
         """It is drawn again only if something that it depends on has changed."""
         playback = shown.playback
         moment = shown.exhibit.scene, playback.clip, playback.time, playback.fading
-        inputs = *moment, session.orbit, session.overlays, id(session.isolated), self.background, self._size
+        inputs = *moment, session.orbit, session.overlays, session.isolated, self.background, self._size
         if inputs != self._drawn_from:
             self._register(self._draw(self._frame(session, shown), shown))
             self._drawn_from = inputs
         return self._reference
 
     def pixels(self, session: Session, shown: Shown, background: Rgba) -> Bytes:
-        self._drawn_from = None  # the GPU renderer draws over the texture that is being shown
-        return (self._gpu or shown.renderer).draw(self._frame(session, shown), *self._size, background)
+        renderer = GpuRenderer() if self._gpu else shown.exhibit.renderer  # ours would draw over what is on show
+        return renderer.draw(self._frame(session, shown), *self._size, background)
 
     def _frame(self, session: Session, shown: Shown) -> DrawList:
         width, height = self._size
@@ -59,7 +59,7 @@ class Viewport:
         view = self._view
         if view is None or view.size[:2] != self._size:
             view = empty_texture(self._device, *self._size).create_view()
-        write_level(self._device, view.texture, shown.renderer.draw(frame, *self._size, self.background))
+        write_level(self._device, view.texture, shown.exhibit.renderer.draw(frame, *self._size, self.background))
         return view
 
     def _register(self, view: wgpu.GPUTextureView) -> None:

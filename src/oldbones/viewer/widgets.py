@@ -9,10 +9,23 @@ from imgui_bundle import imgui
 type Color = tuple[float, float, float, float]
 
 TEXT: Color = (0.9, 0.9, 0.92, 1.0)
-DIM: Color = (0.6, 0.62, 0.66, 1.0)
+DIM: Color = (0.66, 0.68, 0.72, 1.0)
 WARNING: Color = (1.0, 0.78, 0.35, 1.0)
 ERROR: Color = (1.0, 0.5, 0.45, 1.0)
 
+_ACCENT: Color = (0.2, 0.42, 0.68, 1.0)
+_CONTROL: Color = (0.21, 0.22, 0.26, 1.0)
+_THEME = {
+    imgui.Col_.window_bg: (0.11, 0.115, 0.13, 1.0),
+    imgui.Col_.text: TEXT,
+    imgui.Col_.frame_bg: _CONTROL,
+    imgui.Col_.button: _CONTROL,
+    imgui.Col_.button_hovered: (0.28, 0.34, 0.44, 1.0),
+    imgui.Col_.button_active: _ACCENT,
+    imgui.Col_.header: (0.15, 0.27, 0.44, 1.0),
+    imgui.Col_.header_hovered: (0.2, 0.26, 0.36, 1.0),
+    imgui.Col_.slider_grab: _ACCENT,
+}
 _FONT_SIZE = 16.0
 _FIXED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_scroll_with_mouse
 
@@ -23,8 +36,8 @@ def set_style() -> None:
     style = imgui.get_style()
     style.window_border_size, style.frame_rounding, style.grab_rounding = 0, 3, 3
     style.frame_padding, style.item_spacing = imgui.ImVec2(6, 4), imgui.ImVec2(8, 6)
-    style.set_color_(imgui.Col_.window_bg, imgui.ImVec4(0.11, 0.115, 0.13, 1.0))
-    style.set_color_(imgui.Col_.text, imgui.ImVec4(*TEXT))
+    for element, color in _THEME.items():
+        style.set_color_(element, imgui.ImVec4(*color))
 
 
 @contextmanager
@@ -59,7 +72,7 @@ def hint(words: str) -> None:
 
 
 def aside(words: str) -> None:
-    """At the right end of the line before, if there is room."""
+    """At the right end of the line before."""
     imgui.same_line()
     spare = imgui.get_content_region_avail().x - imgui.calc_text_size(words).x
     imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
@@ -76,6 +89,22 @@ def choice(words: str, chosen: bool, color: Color = TEXT) -> bool:
     imgui.set_cursor_pos_x(left)
     text(words, color)
     return clicked
+
+
+def tab_strip(names: Sequence[str], current: str) -> str:
+    """Gives the chosen name. ImGui's own tabs miss a click that comes in the frame when the pointer arrives."""
+    width = (imgui.get_content_region_avail().x - (len(names) - 1)) / len(names)
+    chosen = current
+    imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0)
+    for name in names:
+        imgui.push_style_color(imgui.Col_.button, imgui.ImVec4(*(_ACCENT if name == current else _CONTROL)))
+        if imgui.button(name, imgui.ImVec2(width, 0)):
+            chosen = name
+        imgui.pop_style_color()
+        imgui.same_line(spacing=1)
+    imgui.pop_style_var()
+    imgui.new_line()
+    return chosen
 
 
 class SearchList:

@@ -3,7 +3,6 @@
 import warnings
 from pathlib import Path
 from time import monotonic
-from typing import Any
 
 from imgui_bundle import imgui  # first, so that glfw shares its library
 
@@ -16,18 +15,17 @@ from oldbones import notices
 from oldbones.errors import OldbonesError
 from oldbones.rendering.draw_list import TRANSPARENT
 from oldbones.rendering.gpu.device import open_device
-from oldbones.viewer import stage
 from oldbones.viewer.bars import show_timeline, show_toolbar
-from oldbones.viewer.keys import shortcuts
+from oldbones.viewer.keys import follow_keys, shortcuts
 from oldbones.viewer.session import Session
 from oldbones.viewer.sidebar import Sidebar, model_name
+from oldbones.viewer.stage import show_stage
 from oldbones.viewer.viewport import Device, Viewport
 from oldbones.viewer.widgets import encodable, pane, set_style
 
-SIZE = 1280, 800
-SIDEBAR_WIDTH = 400
-BAR_HEIGHT = 40
-
+_SIZE = 1280, 800
+_SIDEBAR_WIDTH = 420
+_BAR_HEIGHT = 40
 _POLL_SECONDS = 0.1
 _LINGER_SECONDS = 0.6  # of drawing after an event, for tooltips to appear
 _SETTLING_FRAMES = 3  # ImGui lays some things out a frame or two late
@@ -40,24 +38,23 @@ class Window:
 
     def __init__(self, session: Session, device: Device, screenshots: Path) -> None:
         self._session, self._screenshots = session, screenshots
+        gpu = open_device()
         self._canvas = _open_canvas()
-        adapter = open_device()
         context = self._canvas.get_wgpu_context()
         # The renderers' bytes are what the screen should get, so the surface must not encode them again.
-        plain_format = context.get_preferred_format(adapter.adapter).removesuffix("-srgb")
-        self._imgui = ImguiRenderer(adapter, self._canvas, plain_format)
+        plain_format = context.get_preferred_format(gpu.adapter).removesuffix("-srgb")
+        self._imgui = ImguiRenderer(gpu, self._canvas, plain_format)
         self._imgui.set_gui(self._lay_out)
         set_style()
-        self._viewport = Viewport(adapter, self._imgui.backend, device)
+        self._viewport = Viewport(gpu, self._imgui.backend, device)
         self._sidebar = Sidebar(session)
-        self._shortcuts = shortcuts(session, self._save_screenshot, self._canvas.close)
+        self._shortcuts = shortcuts(session, self._save_screenshot, lambda: loop.call_soon(self._canvas.close))
         self._title, self._waiting_for = "", ""
         self._last_frame = self._last_event = monotonic()
         self._frames_owed = _SETTLING_FRAMES
 
     def run(self) -> None:
         self._canvas.add_event_handler(self._wake, *_EVENTS, order=-100)  # before ImGui, which may keep an event
-        self._canvas.add_event_handler(self._on_key, "key_down", "char")
         self._canvas.request_draw(self._draw)
         loop.call_soon(self._poll)
         notices.listeners.add(self._on_wait)
@@ -72,16 +69,6 @@ class Window:
 
     def _on_wait(self, message: str) -> None:
         self._waiting_for = message
-
-    def _on_key(self, event: dict[str, Any]) -> None:
-        """Letters come as typed, in any keyboard layout. The other keys come by name."""
-        typed = event["event_type"] == "char"
-        key = event["data" if typed else "key"]
-        if imgui.get_io().want_text_input or typed != (len(key) == 1):
-            return
-        for shortcut in self._shortcuts:
-            if action := shortcut.actions.get(key):
-                action()
 
     def _poll(self) -> None:
         loop.call_later(_POLL_SECONDS, self._poll)
@@ -102,26 +89,28 @@ class Window:
             self._canvas.set_title(encodable(title).replace("$", "\N{FULLWIDTH DOLLAR SIGN}"))  # `$fps` is a template
             self._title = title
 
+        is_playing = self._session.shown and self._session.shown.playback.playing
         has_input = self._imgui.imgui_context.input_events_queue.size() > 0
         self._frames_owed = _SETTLING_FRAMES if has_input else self._frames_owed - 1
-        if (shown and shown.playback.playing) or self._frames_owed > 0 or now < self._last_event + _LINGER_SECONDS:
+        if is_playing or self._frames_owed > 0 or now < self._last_event + _LINGER_SECONDS:
             self._canvas.request_draw()
 
     def _lay_out(self) -> None:
         session, viewport = self._session, self._viewport
         width, height = self._canvas.get_logical_size()
-        side = min(SIDEBAR_WIDTH, width // 2)
+        side = min(_SIDEBAR_WIDTH, width // 2)
         with pane("sidebar", 0, 0, side, height):
             self._sidebar.show()
-        with pane("toolbar", side, 0, width - side, BAR_HEIGHT):
+        with pane("toolbar", side, 0, width - side, _BAR_HEIGHT):
             show_toolbar(session, viewport, self._shortcuts, self._save_screenshot)
-        with pane("timeline", side, height - BAR_HEIGHT, width - side, BAR_HEIGHT):
+        with pane("timeline", side, height - _BAR_HEIGHT, width - side, _BAR_HEIGHT):
             if session.shown:
                 show_timeline(session.shown.playback)
-        size = width - side, max(height - 2 * BAR_HEIGHT, 1)
+        size = width - side, max(height - 2 * _BAR_HEIGHT, 1)
         viewport.resize(*size, self._canvas.get_pixel_ratio())
-        with pane("stage", side, BAR_HEIGHT, *size):
-            stage.show_stage(session, viewport, self._waiting_for)
+        with pane("stage", side, _BAR_HEIGHT, *size):
+            show_stage(session, viewport, self._waiting_for)
+        follow_keys(self._shortcuts)
 
     def _save_screenshot(self, transparent: bool) -> None:
         session, viewport = self._session, self._viewport
@@ -136,7 +125,7 @@ def _open_canvas() -> RenderCanvas:
         if not glfw.init():
             cause = complaints[-1].message if complaints else "GLFW did not start"
             raise OldbonesError(f"no window can be opened; is there a display (DISPLAY or WAYLAND_DISPLAY)? {cause}")
-    return RenderCanvas(size=SIZE, title="oldbones", update_mode="ondemand", max_fps=60)
+    return RenderCanvas(size=_SIZE, title="oldbones", update_mode="ondemand", max_fps=60)
 
 
 def _title(session: Session) -> str:
