@@ -13,6 +13,7 @@ from oldbones.d3d.states import WORLD_MATRICES, TextureOp
 from oldbones.errors import OldbonesError, UsageError
 
 VS_1_1 = 0xFFFE0101
+_HARDWARE_TRANSFORMS = 0x10000  # D3DDEVCAPS_HWTRANSFORMANDLIGHT
 _NO_UBYTE4 = 0x80
 _POW2, _SQUARE_ONLY = 0x2, 0x20
 _USUAL_OPS = 0xFFFF | 0x1E0000  # D3DTOP_DISABLE to BLENDCURRENTALPHA, and the four MODULATE..._ADD...
@@ -23,6 +24,7 @@ class Caps:
     """Each field but the first and last is that of D3DCAPS8. The defaults are a two-stage card that cannot blend."""
 
     name: str = "custom"
+    dev_caps: int = _HARDWARE_TRANSFORMS
     max_vertex_blend_matrices: int = 0
     max_vertex_blend_matrix_index: int = 0
     vertex_shader_version: int = 0
@@ -46,6 +48,10 @@ class Caps:
                 raise UsageError(f"{_c_name(field.name)} must be a whole number from {least} up, not {value!r:.40}")
         if type(self.dxt) is not bool:
             raise UsageError(f"DXT must be true or false, not {self.dxt!r:.40}")
+
+    @property
+    def transforms_vertices(self) -> bool:
+        return bool(self.dev_caps & _HARDWARE_TRANSFORMS)
 
     @property
     def runs_shaders(self) -> bool:
@@ -109,7 +115,7 @@ PROFILES = {
             max_texture_blend_stages=8,
             max_simultaneous_textures=4,
         ),
-        Caps("software"),
+        Caps("software", dev_caps=0),
     )
 }
 
@@ -141,8 +147,8 @@ def _from_json(given: object, name: str) -> Caps:
     if not isinstance(given, Mapping):
         raise UsageError('must hold one object, such as {"MaxVertexBlendMatrices": 4}')
     values = {_plain(key): value for key, value in given.items()}
-    base = values.pop("base", "software")
-    if not isinstance(base, str) or base.casefold() not in PROFILES:
+    base = PROFILES.get(str(values["base"]).casefold()) if "base" in values else Caps()
+    if base is None:
         raise UsageError(f"base must be one of {', '.join(PROFILES)}")
     known = {_plain(field.name): field.name for field in fields(Caps)[1:]}
     # A whole D3DCAPS8 may be pasted in, so other fields pass, but a slip in one that matters must not.
@@ -151,9 +157,9 @@ def _from_json(given: object, name: str) -> Caps:
         if near and _plain(key) not in (*known, *_LOOKALIKES):
             raise UsageError(f"{key} is not a cap: is it {_c_name(known[near[0]])}?")
     changes = {known[key]: _number(key, value) for key, value in values.items() if key in known}
-    if not changes and "base" not in map(_plain, given):
+    if not changes and "base" not in values:
         raise UsageError("holds no field of D3DCAPS8, such as MaxVertexBlendMatrices, and no base")
-    return replace(PROFILES[base.casefold()], name=name, **changes)  # type: ignore[arg-type]
+    return replace(base, name=name, **changes)  # type: ignore[arg-type]
 
 
 _LOOKALIKES = ("pixelshaderversion", "texturefiltercaps")

@@ -11,8 +11,7 @@ from oldbones.d3d.caps import Caps
 from oldbones.d3d.states import MOST_INFLUENCES, WORLD_MATRICES
 from oldbones.errors import OldbonesError, UsageError
 
-RESERVED_CONSTANTS = 12  # a skinning shader's own: the rest hold three rows for each bone
-_MOST_SHADER_BONES = 256 // 3  # a byte holds three times the index
+RESERVED_CONSTANTS = 17  # a skinning shader's own: the rest hold three rows for each bone
 
 
 class Blending(StrEnum):
@@ -72,7 +71,7 @@ def plan_blending(
     usable = [option for option in hardware if option.fits]
     usable = usable or [option for option in hardware if drop_influences and option.palette > 1]
     if not usable:
-        return Plan(software, "; ".join(option.reason for option in hardware), options)
+        return Plan(software, "; ".join(dict.fromkeys(option.reason for option in hardware)), options)
     chosen = max(usable, key=lambda option: option.palette)
     return Plan(chosen, chosen.reason, options)
 
@@ -102,13 +101,15 @@ def _option(blending: Blending, demand: Demand, caps: Caps) -> Option:
 
 def _capacity(blending: Blending, caps: Caps, normals: bool) -> tuple[int, int, str]:
     """The matrices in a draw and on a vertex, and where those figures come from."""
+    if blending is not Blending.SOFTWARE and not caps.transforms_vertices:
+        return 0, 0, "the device has no hardware vertex processing"
     fixed = min(max(caps.max_vertex_blend_matrices, 1), MOST_INFLUENCES)
     match blending:
         case Blending.SHADER:
             constants = caps.max_vertex_shader_const
             if not caps.runs_shaders:
                 return 0, 0, "the device has no vs_1_1"
-            palette = min(max(constants - RESERVED_CONSTANTS, 0) // 3, _MOST_SHADER_BONES)
+            palette = min(max(constants - RESERVED_CONSTANTS, 0) // 3, WORLD_MATRICES)
             return palette, MOST_INFLUENCES, f"a shader with {constants} constants holds {_bones(palette)}"
         case Blending.INDEXED:
             if not (palette := caps.indexed_palette(normals)):
