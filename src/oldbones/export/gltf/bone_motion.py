@@ -52,7 +52,7 @@ def add_bone_motion(
         if (bank.periods > 0).any():
             warn_of_global_loops(model)
     baked = _independent_bones(model.skeleton, moved)
-    jobs = [partial(_bake, model, reel, baked)] if baked.any() else []
+    jobs = [partial(_bake, model, reel, baked, threads)] if baked.any() else []
     jobs += [partial(_copy, bank, channel, (moved[channel] & ~baked).nonzero()[0]) for channel, bank in banks.items()]
     for motions in in_parallel(call, jobs, threads if keyed.size > _TRACKS_FOR_THREADS else 1):
         for bones, channel, curves in motions:
@@ -80,11 +80,16 @@ def _copy(bank: Bank, channel: Channel, bones: Array) -> list[_Motion]:
     return [_Motion(bones.tolist(), channel, bank.curves(bones))] if len(bones) else []
 
 
-def _bake(model: Model, reel: Reel, baked: Bools) -> list[_Motion]:
+def _bake(model: Model, reel: Reel, baked: Bools, threads: int | None) -> list[_Motion]:
     """Samples the pose evaluator on just these bones and their ancestors."""
     is_needed = with_ancestors(model.skeleton, baked)
     limbs, bones = _only(model.skeleton, is_needed), baked[is_needed].nonzero()[0]
-    tracks = {channel: reel.tracks(channel, is_needed.nonzero()[0]) for channel in _PATHS}
+    # Where its ancestors are makes no difference to a bone that follows them there.
+    places_matter = baked[is_needed] | bool((model.skeleton.ignores[baked] & Ignore.TRANSLATION).any())
+    tracks = {
+        channel: reel.tracks(channel, is_needed.nonzero()[0], channel is not Channel.TRANSLATION or places_matter)
+        for channel in _PATHS
+    }
     clip, knots = Animation("reel", 0.0, tracks.get), reel.knots(tracks.values(), dense=True)
     limits.KEYS.check(len(knots) * len(bones) * len(_PATHS), f"{model.origin}: baked motion")
 
@@ -93,7 +98,7 @@ def _bake(model: Model, reel: Reel, baked: Bools) -> list[_Motion]:
         return finite(inverses(placed[:, limbs.parents[bones]]) @ finite(placed[:, bones]))
 
     pieces = np.array_split(knots, min(len(knots) * len(limbs) // _MATRICES_AT_ONCE + 1, len(knots)))
-    local = np.concatenate([in_parents(times) for times in pieces])
+    local = np.concatenate(in_parallel(in_parents, pieces, threads))
     motions = []
     for bone, matrices in zip(baked.nonzero()[0].tolist(), local.swapaxes(0, 1), strict=True):
         parts = split(matrices)

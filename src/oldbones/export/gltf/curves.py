@@ -5,6 +5,7 @@ place 7.25 is a quarter of the way from key 7 to key 8. The one sampler then giv
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -58,13 +59,20 @@ class Bank:
         """Give these tracks, which have no keys, other defaults. `values` is (tracks, C)."""
         self._values[self._firsts[tracks]] = values[tracks.nonzero()[1]]
 
-    def departs_from(self, values: Floats | None = None) -> Bools:
-        """(tracks,): which are ever other than `values`, or than their own first value."""
+    @cached_property
+    def changes(self) -> Bools:
+        """(tracks,): which are ever other than at the start of the first clip."""
+        return self.departs_from(self._values[self._firsts[0]])
+
+    def departs_from(self, expected: Floats) -> Bools:
+        """(tracks,): which are ever other than `expected`, which is (tracks, C)."""
         firsts = self._values.take(self._firsts, axis=0)
-        expected = firsts[0] if values is None else values
         differs = np.abs(firsts / 2 - expected / 2) > _SAME * np.abs(expected).max(axis=1, keepdims=True)
         departs: Bools = self.moves.any(axis=0) | differs.any(axis=(0, 2))
         return departs
+
+    def first_values(self, tracks: Array) -> Floats:
+        return _normalized(self._values[self._firsts[0, tracks]])
 
     def curves(self, tracks: Array) -> Curves:
         """A curve for each of these tracks in the first clip, then in the second, and so on."""

@@ -27,7 +27,6 @@ class Samples(NamedTuple):
 class MaterialMotion:
     def __init__(self, model: Model, reel: Reel) -> None:
         self._model, self._reel = model, reel
-        self._changing: dict[Channel, set[int]] = {}
         self._colors: dict[object, Samples] = {}
         self._matrices: dict[int, Samples] = {}
 
@@ -54,11 +53,9 @@ class MaterialMotion:
         chosen = [track for track in tracks if track is not None]
         if not chosen or (bank := self._reel.bank(channel)) is None:
             return False
-        if channel not in self._changing:
-            self._changing[channel] = set(bank.departs_from().nonzero()[0].tolist())
         if (bank.periods[:, chosen] > 0).any():
             warn_of_global_loops(self._model)
-        return not self._changing[channel].isdisjoint(chosen)
+        return bool(bank.changes[chosen].any())
 
     def _sample_colors(self, material: Material) -> Samples:
         key = material.diffuse, material.tint, material.opacities

@@ -20,12 +20,12 @@ class Trs(NamedTuple):
 def split(matrices: Array) -> Trs:
     """From (N, 4, 4). Shear is lost."""
     axes = finite(matrices[:, :3, :3].mT).astype(np.float64)
-    scales = np.sqrt(np.vecdot(axes, axes))
-    scales[np.linalg.det(axes) < 0, 0] *= -1
+    scales = np.sqrt(np.einsum("nij,nij->ni", axes, axes))
+    scales[np.einsum("ni,ni->n", axes[:, 0], np.cross(axes[:, 1], axes[:, 2])) < 0, 0] *= -1
     is_flat = scales == 0
     axes /= (scales + is_flat)[..., None]
     if is_flat.any():
-        axes += np.cross(axes[:, _NEXT], axes[:, _LAST]) * is_flat[..., None]
+        axes += _cofactors(axes)[0] * is_flat[..., None]
     return Trs(finite(matrices[:, :3, 3]), finite(_quaternions(axes.mT)), finite(scales))
 
 
@@ -38,16 +38,26 @@ def misfit(matrices: Array, parts: Trs) -> Array:
 
 
 def inverses(matrices: Array) -> Array:
-    """Of (..., 4, 4). One that flattens space has none, and gets the identity."""
+    """Of (..., 4, 4) affine matrices, by cofactors. One that flattens space has none, and is only moved back."""
     wide = finite(matrices).astype(np.float64)
-    wide[~(np.abs(np.linalg.det(wide)) > 1e-24)] = np.eye(4)
-    return np.linalg.inv(wide)
+    cofactors, volumes = _cofactors(wide[..., :3, :3].mT)
+    is_flat = np.abs(volumes) < 1e-24
+    wide[..., :3, :3] = cofactors / (volumes + is_flat)[..., None, None]
+    wide[is_flat, :3, :3] = np.eye(3)
+    wide[..., :3, 3] = -np.einsum("...ij,...j->...i", wide[..., :3, :3], wide[..., :3, 3])
+    return wide
 
 
 def finite(values: Array) -> Floats:
     """As C-ordered float32. Absurd but finite input can overflow on the way, which glTF forbids."""
     clipped: Floats = np.fmax(np.fmin(values, _LARGEST), -_LARGEST).astype(np.float32, order="C", copy=False)
     return clipped
+
+
+def _cofactors(axes: Array) -> tuple[Array, Array]:
+    """For each axis, the cross product of the other two; and the signed volume of all three."""
+    crossed = np.cross(axes[..., _NEXT, :], axes[..., _LAST, :])
+    return crossed, np.einsum("...i,...i->...", axes[..., 0, :], crossed[..., 0, :])
 
 
 def _quaternions(rotations: Array) -> Array:

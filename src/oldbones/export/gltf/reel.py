@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from oldbones import limits
-from oldbones.arrays import Array, Doubles, Floats
+from oldbones.arrays import Array, Bools, Doubles, Floats
 from oldbones.errors import OldbonesError
 from oldbones.export.gltf.curves import FRAMES_A_SECOND, Bank, Curves, runs
 from oldbones.export.gltf.matrices import finite
@@ -47,23 +47,24 @@ class Reel:
             self._banks[channel] = Bank(whole, self.durations, self.origin) if whole else None
         return self._banks[channel]
 
-    def tracks(self, channel: Channel, chosen: Array) -> Tracks | None:
-        """These tracks of a channel, on the reel's timeline."""
+    def tracks(self, channel: Channel, chosen: Array, matter: Bools | bool = True) -> Tracks | None:
+        """These tracks of a channel, on the reel's timeline. Those that do not `matter` keep their first value."""
         if (bank := self.bank(channel)) is None:
             return None
-        curves = bank.curves(chosen)
-        by_clip = np.diff(curves.starts).reshape(len(self.clips), -1)
-        times = curves.times + self._openings.repeat(by_clip.sum(axis=1))
-        order = runs(curves.starts[:-1].reshape(by_clip.shape).T.ravel(), by_clip.T.ravel())
-        smooth = Interpolation.SLERP if curves.values.shape[1] == 4 else Interpolation.LINEAR
-        return Tracks(
-            starts=np.append(0, by_clip.sum(axis=0).cumsum()),
-            times=times[order],
-            values=curves.values[order],
-            interpolations=np.where(curves.stepped.reshape(by_clip.shape).any(axis=0), Interpolation.STEP, smooth),
-            periods=np.full(len(chosen), -1.0),
-            defaults=np.zeros((len(chosen), curves.values.shape[1]), np.float32),
-        )
+        firsts, is_played = bank.first_values(chosen), bank.changes[chosen] & matter
+        counts, steps = np.ones(len(chosen), np.int32), np.zeros(len(chosen), bool)
+        times, values = np.zeros(len(chosen)), firsts
+        if is_played.any():
+            curves = bank.curves(chosen[is_played])
+            by_clip = np.diff(curves.starts).reshape(len(self.clips), -1)
+            order = runs(curves.starts[:-1].reshape(by_clip.shape).T.ravel(), by_clip.T.ravel())
+            counts[is_played], steps[is_played] = by_clip.sum(axis=0), curves.stepped.reshape(by_clip.shape).any(axis=0)
+            times, values, played = times.repeat(counts), values.repeat(counts, axis=0), is_played.repeat(counts)
+            times[played] = (curves.times + self._openings.repeat(by_clip.sum(axis=1)))[order]
+            values[played] = curves.values.take(order, axis=0)
+        smooth = Interpolation.SLERP if firsts.shape[1] == 4 else Interpolation.LINEAR
+        kinds, periods = np.where(steps, Interpolation.STEP, smooth), np.full(len(chosen), -1.0)
+        return Tracks(np.append(0, counts.cumsum()), times, values, kinds, periods, firsts)
 
     def knots(self, banks: Iterable[Tracks | None], dense: bool) -> Doubles:
         """The times at which to sample what these tracks drive: their keys, and if `dense`, frames between."""
