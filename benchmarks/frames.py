@@ -1,7 +1,8 @@
 """Antialiased frames: the CPU renderer against Mesa's lavapipe, on the same draw lists and the same cores.
 
 Both hand back the pixels as an array. Mesa is timed multisampled, and drawn at twice the size and scaled down;
-the quicker counts. Posing the skeleton and ordering the draws are outside both times.
+the quicker counts. Posing the skeleton, moving the particles and ordering the draws
+are outside both times.
 """
 
 import json
@@ -24,13 +25,13 @@ from oldbones.rendering.scene import Scene
 
 MODELS = ("Rabbit.m2", "creature.m2", "tank.m2", "OgreMale.M2", "ClockworkHorse.M2", "TyraelMount.M2", "tiny.x")
 AT_OTHER_SIZES = "TyraelMount.M2"
-FILLING = "ui_worgen.m2", 6.0  # a login scene, and a zoom at which it covers the whole picture
+FILLING = "ClockworkHorse.M2", 4.0  # and a zoom at which it covers the whole picture
 FLOOR = 2.0
 
 
 @cache
 def frame_of(name, zoom=1.0):
-    """The draw list of `oldbones.render`'s default picture."""
+    """A three-quarter view that holds the model, with its particles and ribbons."""
     model = oldbones.load(corpus_file(name))
     scene = Scene(model)
     shot = Shot(scene.moment(model.idle, 0.0), orbit(35, 15))

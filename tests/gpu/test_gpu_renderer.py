@@ -7,9 +7,11 @@ import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
+from support.corpus import need
 from support.gpu import gpu_renderer, mean_difference
 from support.scenes import CAMERA, FULL_LIGHT, assert_color, material, model_of, sheet, square, texture
 
@@ -170,6 +172,18 @@ except oldbones.OldbonesError as error:
     done = subprocess.run([sys.executable, "-c", script], env=os.environ | environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
+
+
+def test_cut_outs_are_drawn_through_opengl_too(gpu):
+    import wgpu
+
+    need(any("OpenGL" in adapter.summary for adapter in wgpu.gpu.enumerate_adapters_sync()), "an OpenGL adapter")
+    test = Path(__file__).parents[1] / "rendering" / "test_materials.py"
+    command = [sys.executable, "-m", "pytest", test, "-k", "gpu and (alpha_key or blend_mode)"]
+    done = subprocess.run(
+        command, env=os.environ | {"WGPUPY_WGPU_ADAPTER_NAME": "OpenGL"}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
 
 
 def test_without_the_extra_the_error_says_what_to_install():

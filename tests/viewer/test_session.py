@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.corpus import corpus_file
 
 import oldbones
 from oldbones.files.data import open_data
@@ -31,7 +32,7 @@ def opened(path, clip=None, load=oldbones.load, data=()):
 
 
 def picture(session, size=64):
-    return session.shown.exhibit.renderer.draw(session.draw_list(session.shown, 1.0, 1 / size), size, size)
+    return session.shown.exhibit.renderer.draw(session.draw_list(session.shown, 1 / size), size, size)
 
 
 def test_the_model_starts_whole_and_large(scarab):
@@ -40,6 +41,14 @@ def test_the_model_starts_whole_and_large(scarab):
         shown = np.argwhere(picture(session)[..., 3] > 8)
         assert 0 < shown.min() <= shown.max() < 63
         assert np.ptp(shown, axis=0).max() > 40
+
+
+def test_tipping_turns_another_axis_upward(scarab):
+    with opened(scarab) as session:
+        session.reframe(90.0)
+        level = replace(session.orbit, pitch=0.0).camera(1.0)
+        np.testing.assert_allclose(np.abs(level.model_to_view[1, :3]), (0, 0, 1), atol=1e-6)
+        assert 0 < np.argwhere(picture(session)[..., 3] > 8).min() < 20
 
 
 def test_a_clip_that_is_not_there_leaves_the_model_in_view(scarab):
@@ -52,7 +61,7 @@ def test_a_new_clip_starts_from_the_old_pose(scarab):
     with opened(scarab) as session:
 
         def palette():
-            return session.draw_list(session.shown, 1.0, 0.01).geometries[0].palette
+            return session.draw_list(session.shown, 0.01).geometries[0].palette
 
         before = palette()
         session.step_clip(-1)
@@ -122,6 +131,25 @@ def test_damaged_files_show_an_error_or_a_picture(scarab):
             settle(session)
             assert "could not be shown" not in session.error
             assert session.error or picture(session).shape == (64, 64, 4)
+
+
+def test_a_scene_opens_on_its_own_camera_and_is_steered_from_there():
+    with opened(corpus_file("ui_worgen.m2")) as session:
+        session.aspect = 1.5
+        assert session.camera is not None
+        own = session.draw_list(session.shown, 0.01).camera
+        session.steer(lambda orbit: orbit)
+        steered = session.draw_list(session.shown, 0.01).camera
+        assert (session.camera, steered.focal) == (None, own.focal)
+        np.testing.assert_allclose(steered.model_to_view, own.model_to_view, atol=1e-3)
+
+
+def test_particles_can_be_hidden():
+    with opened(corpus_file("ClockworkHorse.M2")) as session:
+        session.shown.playback.scrub(1.0)
+        assert len(session.draw_list(session.shown, 0.01).geometries) == 2
+        session.toggle_effects()
+        assert len(session.draw_list(session.shown, 0.01).geometries) == 1
 
 
 def test_a_screenshot_replaces_nothing(scarab):

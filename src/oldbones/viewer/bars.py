@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
+from oldbones.rendering.staging import ORBIT
 from oldbones.viewer.keys import Action, Shortcut
 from oldbones.viewer.playback import Playback
 from oldbones.viewer.session import Session
@@ -33,7 +34,12 @@ def show_toolbar(
             action()
     imgui.same_line()
     _show_keys(shortcuts)
+    if session.shown and (cameras := session.shown.exhibit.model.effects.cameras):
+        imgui.same_line()
+        if imgui.button(f"Camera: {ORBIT if session.camera is None else cameras[session.camera].name}###camera"):
+            session.step_camera()
     aside(viewport.renderer_name)
+    hint(f"The {viewport.renderer_name} draws the model. The window is on {viewport.adapter_name}.")
 
 
 def show_timeline(playback: Playback) -> None:

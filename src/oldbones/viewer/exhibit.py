@@ -34,9 +34,10 @@ class Exhibit:
     """A change that fails, as when a skin cannot be read, leaves it as it was."""
 
     def __init__(self, model: Model, skins: Sequence[Skin] = ()) -> None:
-        self.loaded = model
+        self.loaded = self.model = model
         self.skins = skins
         self.chosen_skin: Skin | None = None
+        self.effects = True
         self._show(model)
 
     @property
@@ -50,6 +51,10 @@ class Exhibit:
         parts = tuple(replace(part, visible=shown) for part, shown in zip(self.model.parts, visible, strict=True))
         self._show(replace(self.model, parts=parts))
 
+    def toggle_effects(self) -> None:
+        self.scene = Scene(self.model, not self.effects)
+        self.effects = not self.effects
+
     def wear(self, skin: Skin) -> None:
         images = {slot: GivenImage(read_image(file), file.origin, file.path) for slot, file in skin.files.items()}
         textures = tuple(replace(own, source=images.get(own.slot, own.source)) for own in self.loaded.textures)
@@ -58,6 +63,8 @@ class Exhibit:
 
     def dress_like(self, earlier: Exhibit) -> None:
         """Make the choices that were made for an earlier version of the file."""
+        if not earlier.effects:
+            self.toggle_effects()
         pairs = enumerate(zip(earlier.model.parts, earlier.loaded.parts, strict=True))
         toggled = {(index, part.name): part.visible for index, (part, default) in pairs if part != default}
         if toggled:
@@ -74,4 +81,4 @@ class Exhibit:
 
     def _show(self, model: Model) -> None:
         # A CPU renderer keeps every texture that it has drawn, so each look gets its own.
-        self.scene, self.model, self.renderer = Scene(model), model, CpuRenderer()
+        self.scene, self.model, self.renderer = Scene(model, self.effects), model, CpuRenderer()

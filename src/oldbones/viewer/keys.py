@@ -27,8 +27,8 @@ def follow_keys(table: list[Shortcut]) -> None:
     if imgui.is_any_item_active():
         return
     actions = {key: action for shortcut in table for key, action in shortcut.actions.items()}
-    pressed = [key for key in actions if isinstance(key, Key) and imgui.is_key_pressed(key)]
-    for key in (*pressed, *map(chr, imgui.get_io().input_queue_characters)):
+    pressed: list[str | Key] = [key for key in actions if isinstance(key, Key) and imgui.is_key_pressed(key)]
+    for key in pressed + [chr(code) for code in imgui.get_io().input_queue_characters]:
         if key in actions:
             actions[key]()
 
@@ -51,13 +51,15 @@ def shortcuts(session: Session, screenshot: Callable[[bool], None], close: Actio
         session.open(session.index + steps)
 
     def zoom(steps: int) -> None:
-        session.orbit = session.orbit.zoomed(_ZOOM_A_PRESS**steps)
+        session.steer(lambda orbit: orbit.zoomed(_ZOOM_A_PRESS**steps))
 
     return [
         Shortcut("Drag", "Orbit", {}),
         Shortcut("Right or Shift drag", "Pan", {}),
         Shortcut("Wheel, - +", "Zoom", either("-", "+", zoom) | {"=": lambda: zoom(1)}),
         letter("f", "Frame the model", session.reframe),
+        letter("u", "Tip a model that lies down a quarter turn", lambda: session.reframe(90.0)),
+        letter("c", "The model's own cameras, in turn", session.step_camera),
         Shortcut("Space", "Play or pause", {" ": lambda: with_playback(Playback.toggle)}),
         Shortcut("Up, Down", "Previous or next clip", either(Key.up_arrow, Key.down_arrow, session.step_clip)),
         Shortcut(", .", "A frame back or on", either(",", ".", step_frame)),
@@ -67,6 +69,7 @@ def shortcuts(session: Session, screenshot: Callable[[bool], None], close: Actio
         letter("b", "Bones", lambda: session.toggle_overlay("bones")),
         letter("w", "Wireframe", lambda: session.toggle_overlay("wireframe")),
         letter("e", "Blend weights", lambda: session.toggle_overlay("weights")),
+        letter("p", "Particles and ribbons", session.toggle_effects),
         letter("s", "Save a screenshot", lambda: screenshot(False)),
         letter("t", "Save one with a transparent background", lambda: screenshot(True)),
         letter("r", "Reload", session.reload),

@@ -7,27 +7,22 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from oldbones.arrays import Bytes
 from oldbones.errors import OldbonesError
 from oldbones.export.pictures import encode_still
 from oldbones.files.data import Data
-from oldbones.model import Animation, Channel, Model
+from oldbones.model import Animation, Model
 from oldbones.output import write_files
+from oldbones.rendering.camera import Camera
 from oldbones.rendering.draw_list import DrawList
-from oldbones.rendering.lighting import Lighting
+from oldbones.rendering.staging import choose_camera, own_camera
 from oldbones.viewer.browsing import files_beside
-from oldbones.viewer.exhibit import Exhibit, Skin, skins_of
+from oldbones.viewer.exhibit import Skin
 from oldbones.viewer.orbit import Orbit
 from oldbones.viewer.overlays import Overlays
-from oldbones.viewer.playback import Playback
+from oldbones.viewer.preparing import Shown, decoded, prepare
 from oldbones.viewer.watching import Watcher
-
-
-class Shown(NamedTuple):
-    exhibit: Exhibit
-    playback: Playback
 
 
 class Session:
@@ -38,6 +33,8 @@ class Session:
         self.index = 0
         self.shown: Shown | None = None
         self.orbit = Orbit()
+        self.camera: int | None = None  # one of the model's own, in place of the orbit
+        self.aspect = 1.0  # of the picture
         self.overlays = Overlays()
         self.isolated: int | None = None  # the one batch to draw
         self.error = ""
@@ -71,7 +68,7 @@ class Session:
             namesakes = [file for file in files_beside(path) if file.name.casefold().startswith(path.stem.casefold())]
             self._watcher.watch([path, path.parent, *namesakes])
         self.error = ""
-        self._loading = self._loader.submit(self._prepare, self.path)
+        self._loading = self._loader.submit(prepare, self.path, self._load, self._data)
 
     def poll(self) -> bool:
         """Take up a load that has ended, or start one if a file has changed. True if either happened."""
@@ -103,7 +100,7 @@ class Session:
     def play(self, clip: Animation) -> None:
         with self.showing_errors():
             if self.shown:
-                self.shown.playback.choose(_decoded(clip))
+                self.shown.playback.choose(decoded(clip))
                 self.error = ""
 
     def step_clip(self, steps: int) -> None:
@@ -129,16 +126,34 @@ class Session:
     def toggle_overlay(self, name: str) -> None:
         self.overlays = replace(self.overlays, **{name: not getattr(self.overlays, name)})
 
-    def reframe(self) -> None:
+    def toggle_effects(self) -> None:
         with self.showing_errors():
             if self.shown:
-                self.orbit = _framing(*self.shown)
+                self.shown.exhibit.toggle_effects()
 
-    def draw_list(self, shown: Shown, aspect: float, pixel: float) -> DrawList:
+    def reframe(self, more_tilt: float = 0.0) -> None:
+        with self.showing_errors():
+            if self.shown:
+                exhibit, playback = self.shown
+                tilt = (self.orbit.tilt + more_tilt) % 360
+                self.orbit = Orbit.framing(exhibit.scene, playback.clip, playback.position, exhibit.renderer, tilt)
+                self.camera = None
+
+    def steer(self, change: Callable[[Orbit], Orbit]) -> None:
+        """A model's own camera is left behind, from where it was."""
+        if self.shown and self.camera is not None:
+            self.orbit, self.camera = self.orbit.moved_to(self._camera_now(self.shown), self.aspect), None
+        self.orbit = change(self.orbit)
+
+    def step_camera(self) -> None:
+        if self.shown:
+            self.camera = _neighbor([None, *range(len(self.shown.exhibit.model.effects.cameras))], self.camera, 1)
+
+    def draw_list(self, shown: Shown, pixel: float) -> DrawList:
         """`pixel` is the width of a thin line, in heights of the picture."""
         scene, playback = shown.exhibit.scene, shown.playback
-        moment = scene.moment(playback.clip, playback.time, playback.fading)
-        frame = scene.draw_list(moment, self.orbit.camera(aspect), Lighting.studio())
+        moment, camera = scene.moment(playback.clip, playback.time, playback.fading), self._camera_now(shown)
+        frame = scene.draw_list(moment, camera, scene.lighting(moment, camera))
         if self.isolated is not None:
             batch = shown.exhibit.model.batches[self.isolated]
             frame = frame._replace(draws=[draw for draw in frame.draws if draw.surface.batch is batch])
@@ -151,13 +166,10 @@ class Session:
         write_files({target: encode_still(pixels, "png")})
         self.news = f"Saved {target}"
 
-    def _prepare(self, path: Path | None) -> tuple[Shown, Orbit]:
-        """On the loader's thread, so that the window stays alive, even while the CPU renderer is compiled."""
-        model = self._load(path)
-        exhibit, playback = Exhibit(model, skins_of(model, path, self._data)), Playback(_decoded(model.idle))
-        orbit, scene = _framing(exhibit, playback), exhibit.scene
-        exhibit.renderer.draw(scene.draw_list(scene.moment(model.idle, 0.0), orbit.camera(1), Lighting.studio()), 1, 1)
-        return Shown(exhibit, playback), orbit
+    def _camera_now(self, shown: Shown) -> Camera:
+        if self.camera is None:
+            return self.orbit.camera(self.aspect)
+        return own_camera(shown.exhibit.model, self.camera, shown.playback.clip, shown.playback.time, self.aspect)
 
     def _take_up(self, shown: Shown, orbit: Orbit) -> None:
         earlier, self.shown = self.shown, shown
@@ -165,34 +177,27 @@ class Session:
         if earlier:
             self._carry_on(earlier, shown)
             return
-        self.orbit = orbit
+        self.orbit, self.camera = orbit, choose_camera(shown.exhibit.model)
         if self._first_clip is not None:
-            shown.playback.clip = _decoded(shown.exhibit.model.animation(self._first_clip))
-            self.reframe()
+            shown.playback.clip = decoded(shown.exhibit.model.animation(self._first_clip))
+            if self.camera is None:
+                self.reframe()
 
     def _carry_on(self, earlier: Shown, shown: Shown) -> None:
         """After a reload, as far as the new version allows."""
         model, was = shown.exhibit.model, earlier.playback
-        if (self.overlays.bone or 0) >= len(model.skeleton):
-            self.overlays = replace(self.overlays, bone=None)
-        if (self.isolated or 0) >= len(model.batches):
-            self.isolated = None
+        self.overlays = replace(self.overlays, bone=_if_below(self.overlays.bone, len(model.skeleton)))
+        self.isolated = _if_below(self.isolated, len(model.batches))
+        self.camera = _if_below(self.camera, len(model.effects.cameras))
         shown.playback.time, shown.playback.playing, shown.playback.speed = was.time, was.playing, was.speed
         for clip in (model.rest, *model.animations):
             if clip.name == was.clip.name:
-                shown.playback.clip = _decoded(clip)
+                shown.playback.clip = decoded(clip)
         shown.exhibit.dress_like(earlier.exhibit)
 
 
-def _framing(exhibit: Exhibit, playback: Playback) -> Orbit:
-    return Orbit.framing(exhibit.scene, playback.clip, exhibit.renderer)
-
-
-def _decoded(clip: Animation) -> Animation:
-    """Keys decode on first use. A fault in them is met here, and not in the middle of a frame."""
-    for channel in Channel:
-        clip.tracks(channel)
-    return clip
+def _if_below(index: int | None, count: int) -> int | None:
+    return index if index is not None and index < count else None
 
 
 def _neighbor[Item](items: Sequence[Item], current: Item | None, steps: int) -> Item:

@@ -7,7 +7,8 @@ from imgui_bundle import imgui
 
 from oldbones.model import Batch, Model
 from oldbones.notices import Kind
-from oldbones.viewer.session import Session, Shown
+from oldbones.viewer.preparing import Shown
+from oldbones.viewer.session import Session
 from oldbones.viewer.widgets import DIM, TEXT, WARNING, SearchList, aside, choice, tab_strip, text
 
 
@@ -60,7 +61,10 @@ class Sidebar:
             if imgui.button(label):
                 self._session.show_parts(visible)
             imgui.same_line()
-        imgui.new_line()
+        if not shown.exhibit.model.effects.sources:
+            imgui.new_line()
+        elif imgui.checkbox("Particles and ribbons", shown.exhibit.effects)[0]:
+            self._session.toggle_effects()
 
         def row(index: int) -> None:
             if imgui.checkbox("##shown", parts[index].visible)[0]:

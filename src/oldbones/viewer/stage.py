@@ -29,15 +29,15 @@ def show_stage(session: Session, viewport: Viewport, waiting_for: str) -> None:
 
 def _follow_pointer(session: Session, shorter_side: float) -> None:
     io = imgui.get_io()
+    right, down = io.mouse_delta.x, io.mouse_delta.y
     # A drag's last move may come in the same frame as its release.
-    if (imgui.is_item_active() or imgui.is_item_deactivated()) and not imgui.is_item_activated():
-        right, down = io.mouse_delta.x, io.mouse_delta.y
+    if (imgui.is_item_active() or imgui.is_item_deactivated()) and not imgui.is_item_activated() and (right or down):
         if (imgui.is_mouse_down(_LEFT) or imgui.is_mouse_released(_LEFT)) and not io.key_shift:
-            session.orbit = session.orbit.turned(-right * _DEGREES_A_PIXEL, down * _DEGREES_A_PIXEL)
+            session.steer(lambda orbit: orbit.turned(-right * _DEGREES_A_PIXEL, down * _DEGREES_A_PIXEL))
         else:
-            session.orbit = session.orbit.panned(2 * right / shorter_side, -2 * down / shorter_side)
+            session.steer(lambda orbit: orbit.panned(2 * right / shorter_side, -2 * down / shorter_side))
     if imgui.is_item_hovered() and io.mouse_wheel:
-        session.orbit = session.orbit.zoomed(_ZOOM_A_NOTCH**io.mouse_wheel)
+        session.steer(lambda orbit: orbit.zoomed(_ZOOM_A_NOTCH**io.mouse_wheel))
 
 
 def _show_messages(session: Session, waiting_for: str) -> None:

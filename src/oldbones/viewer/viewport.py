@@ -12,7 +12,8 @@ from oldbones.rendering.draw_list import DrawList, Rgba
 from oldbones.rendering.gpu.device import is_software
 from oldbones.rendering.gpu.renderer import GpuRenderer
 from oldbones.rendering.gpu.textures import empty_texture, write_level
-from oldbones.viewer.session import Session, Shown
+from oldbones.viewer.preparing import Shown
+from oldbones.viewer.session import Session
 
 type Device = Literal["auto", "cpu", "gpu"]
 
@@ -22,7 +23,8 @@ class Viewport:
 
     def __init__(self, device: wgpu.GPUDevice, widgets: ImguiWgpuBackend, choice: Device) -> None:
         on_gpu = choice == "gpu" or (choice == "auto" and not is_software(device))
-        self.renderer_name = f"GPU: {device.adapter.info['device']}" if on_gpu else "CPU renderer"
+        self.renderer_name = "GPU" if on_gpu else "CPU"
+        self.adapter_name: str = device.adapter.summary
         self.background: Rgba = (0.2, 0.21, 0.24, 1.0)
         self._device, self._widgets = device, widgets
         self._gpu = GpuRenderer() if on_gpu else None
@@ -39,7 +41,8 @@ class Viewport:
         """It is drawn again only if something that it depends on has changed."""
         playback = shown.playback
         moment = shown.exhibit.scene, playback.clip, playback.time, playback.fading
-        inputs = *moment, session.orbit, session.overlays, session.isolated, self.background, self._size
+        view = session.orbit, session.camera, session.overlays, session.isolated
+        inputs = *moment, *view, self.background, self._size
         if inputs != self._drawn_from:
             self._register(self._draw(self._frame(session, shown), shown))
             self._drawn_from = inputs
@@ -50,8 +53,7 @@ class Viewport:
         return renderer.draw(self._frame(session, shown), *self._size, background)
 
     def _frame(self, session: Session, shown: Shown) -> DrawList:
-        width, height = self._size
-        return session.draw_list(shown, width / height, self._pixel_ratio / height)
+        return session.draw_list(shown, self._pixel_ratio / self._size[1])
 
     def _draw(self, frame: DrawList, shown: Shown) -> wgpu.GPUTextureView:
         if self._gpu:

@@ -107,6 +107,7 @@ class Window:
             if session.shown:
                 show_timeline(session.shown.playback)
         size = width - side, max(height - 2 * _BAR_HEIGHT, 1)
+        session.aspect = size[0] / size[1]
         viewport.resize(*size, self._canvas.get_pixel_ratio())
         with pane("stage", side, _BAR_HEIGHT, *size):
             show_stage(session, viewport, self._waiting_for)

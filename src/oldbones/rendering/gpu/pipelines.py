@@ -62,7 +62,9 @@ class State(NamedTuple):
 def surface_pipeline(device: wgpu.GPUDevice, state: State, samples: int) -> wgpu.GPURenderPipeline:
     module = _surface_module(device, state.variant)
     groups = [frame_layout(device), mesh_layout(device), textures_layout(device, len(state.variant.coordinates))]
-    entry_point = "shade_cutout" if state.smooth_cutout and samples > 1 else "shade_fragment"
+    # wgpu cannot translate a sample mask into GLSL, so there a cut-out is tested once a pixel.
+    has_mask = samples > 1 and device.adapter.info["backend_type"] != "OpenGL"
+    entry_point = "shade_cutout" if state.smooth_cutout and has_mask else "shade_fragment"
     target = {
         "format": COLOR_FORMAT,
         "blend": None if state.depth_only or _replaces(state.blend) else _blending(state.blend),
