@@ -6,7 +6,7 @@ from pathlib import Path
 
 from oldbones.errors import OldbonesError
 from oldbones.files.archive import Archive
-from oldbones.files.folder import Folder
+from oldbones.files.folder import Folder, file_at
 from oldbones.files.priority import archives_in
 from oldbones.files.source import File, split_name
 
@@ -52,6 +52,18 @@ class Data:
                 if decided:
                     return file
         return None
+
+    def texture(self, path: PathLike) -> File:
+        """An image that the user named: on disk, or else here, where tables leave the `.blp` off."""
+        if self.is_on_disk(path):
+            return file_at(Path(path))
+        if file := self.find_any([os.fspath(path), f"{path}.blp"]):
+            return file
+        raise OldbonesError(f"{path}: is not on disk, and was not found in {self.origin}")
+
+    def is_on_disk(self, path: PathLike) -> bool:
+        """Whether the user means a file on disk, and not a name in here."""
+        return not self.layers or os.path.lexists(path) or os.path.isabs(path)  # noqa: PTH117
 
     def names(self, folder: str = "") -> list[str]:
         merged: dict[str, str | None] = {}
