@@ -2,7 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
+from oldbones.animate.hierarchy import bones_to_model, palettes
+from oldbones.animate.transforms import transform_points
+from oldbones.arrays import Array
 from oldbones.model import Animation, Batch, Channel, Material, Model, Part, Texture
+from oldbones.model.effect_facts import KINDS, effect_facts
 from oldbones.notices import Kind, Notice
 
 type Facts = dict[str, Any]
@@ -18,6 +24,8 @@ def describe(model: Model) -> Facts:
     for channel in Channel:
         model.idle.tracks(channel)
     drawn = {stage.texture for _, material in model.drawn_batches() for stage in material.stages}
+    drawn.update(model.effects.textures())
+    effects = {kind: effect_facts(model.effects, kind, model.idle) for kind in KINDS}
     textures = [_texture(texture, index in drawn) for index, texture in enumerate(model.textures)]
     warnings = [*model.warnings, *_missing_animations(model)]
     return {
@@ -37,16 +45,29 @@ def describe(model: Model) -> Facts:
         "textures": textures,
         "parts": list(map(_part, model.parts)),
         "batches": list(map(_batch, model.batches)),
+        **effects,
         "warnings": [{"kind": kind.value, "message": message} for kind, message in warnings],
     }
 
 
 def _bounds(model: Model) -> Facts | None:
     """Of the rest shape."""
-    positions = model.mesh.positions
+    positions = _at_rest(model)
     if not len(positions):
         return None
     return {"min": [float(axis.min()) for axis in positions.T], "max": [float(axis.max()) for axis in positions.T]}
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _at_rest(model: Model) -> Array:
+    """Each mesh of a .x file has its own space. NumPy blends them, as the kernel would take longer to load."""
+    mesh, skeleton = model.mesh, model.skeleton
+    palette = palettes(skeleton, bones_to_model(skeleton, skeleton.bone_to_parent[None]))[0]
+    if np.allclose(palette, np.eye(4), atol=1e-5):
+        return mesh.positions
+    slots = zip(mesh.joints.T, mesh.weights.T, strict=True)
+    blended = sum(transform_points(palette[joints], mesh.positions) * weights[:, None] for joints, weights in slots)
+    return np.asarray(np.nan_to_num(blended))
 
 
 def _animation(clip: Animation) -> Facts:

@@ -28,6 +28,7 @@ _COLUMNS = {
     "CharHairGeosets": ["ID Race Sex Style Geoset -"] * 3,
     "CharacterFacialHairStyles": [f"Race Sex Style {rest}" for rest in ("-*3 Geosets*3", "-*3 Geosets*5", "Geosets*5")],
     "HelmetGeosetVisData": ["ID Hidden*5", "ID Hidden*7", "ID Hidden*7"],
+    "ParticleColor": ["ID Start*3 Middle*3 End*3"] * 3,
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from oldbones.animate.sampling import Times, sample
 from oldbones.animate.transforms import unit
 from oldbones.arrays import Array, Doubles
-from oldbones.model import Animation, Channel, Effects
+from oldbones.model import Animation, Channel, Effects, Viewpoint
 
 _SCREEN_ASPECT = 4 / 3  # what login scenes were built for
 _FIELDS_OF_VIEW = 0.01, 3.1
@@ -36,10 +36,13 @@ def place_camera(effects: Effects, index: int, clip: Animation, times: Times, as
     matrices = np.tile(np.eye(4), (len(eye), 1, 1))
     matrices[:, :3] = np.stack([right, np.cross(back, right), back, eye], axis=2)
 
-    # A narrower picture of a scene is cropped, since the set ends just outside the screen.
-    narrowest = _SCREEN_ASPECT if camera.name == "scene" else 0.0
-    aspect = max(aspect or 1.0, narrowest)
+    # A narrower picture is cropped, since a scene's set ends just outside the screen.
+    aspect = max(aspect or 0.0, usual_aspect(camera))
     return Lens(matrices, diagonal.clip(*_FIELDS_OF_VIEW) / np.hypot(1, aspect))
+
+
+def usual_aspect(camera: Viewpoint) -> float:
+    return _SCREEN_ASPECT if camera.name == "scene" else 1.0
 
 
 def light_colors(effects: Effects, clip: Animation, times: Times) -> Doubles:

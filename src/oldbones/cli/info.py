@@ -47,6 +47,10 @@ def _lines(facts: Facts) -> Iterator[str]:
     yield from _table("Batches", map(_batch, facts["batches"]))
     yield from _table("Shaders, by batch", map(_shader, facts["batches"]))
     yield from _table("Attachments", map(_attachment, facts["attachments"]))
+    yield from _table("Particle emitters", map(_emitter, facts["emitters"]))
+    yield from _table("Ribbons", map(_ribbon, facts["ribbons"]))
+    yield from _table("Lights", map(_light, facts["lights"]))
+    yield from _table("Cameras", map(_camera, facts["cameras"]))
 
 
 def _summary(facts: Facts) -> Iterator[list[str]]:
@@ -134,6 +138,49 @@ def _shader(batch: Facts) -> Facts:
 
 def _attachment(point: Facts) -> Facts:
     return {key: point[key] for key in ("name", "id", "bone")}
+
+
+def _emitter(emitter: Facts) -> Facts:
+    settings = {
+        "shape": emitter["shape"],
+        "speed": _numbers(emitter["speed"]),
+        "colour slot": emitter["color_slot"] or None,
+    }
+    return _source(emitter) | settings | {"style": ", ".join(emitter["style"]).replace("_", " ")}
+
+
+def _ribbon(ribbon: Facts) -> Facts:
+    return _source(ribbon) | {key: _numbers(ribbon[key]) for key in ("above", "below")}
+
+
+def _source(source: Facts) -> Facts:
+    passes, cells = source["passes"], (source["columns"], source["rows"])
+    return {
+        "bone": source["bone"],
+        "blend": ", ".join(each["blend"] for each in passes) or "not drawn",
+        "textures": ", ".join("-" if each["texture"] is None else str(each["texture"]) for each in passes),
+        "cells": "{}x{}".format(*cells) if cells != (1, 1) else None,
+        "rate": _numbers(source["rate"]),
+        "lifespan": _numbers(source["lifespan"]),
+    }
+
+
+def _light(light: Facts) -> Facts:
+    levels = {key.replace("_", " "): _numbers(light[key]) for key in light if key.startswith(("ambient", "diffuse"))}
+    return {"kind": "directional" if light["directional"] else "point", "bone": light["bone"], **levels}
+
+
+def _camera(camera: Facts) -> Facts:
+    moves = any(isinstance(camera[key], dict) for key in ("eye_offset", "target_offset", "roll"))
+    places = {key.replace("_", " "): _numbers(camera[key]) for key in ("eye", "target", "field_of_view")}
+    return {"name": camera["name"], **places, "notes": "moves" if moves else None}
+
+
+def _numbers(value: Any) -> str:
+    """A number, a vector, or the range of a track."""
+    if isinstance(value, dict):
+        return f"{_numbers(min(value['values']))} to {_numbers(max(value['values']))}"
+    return " ".join(map(_numbers, value)) if isinstance(value, list) else f"{value:.3g}"
 
 
 def _words(conditions: Facts) -> str:

@@ -187,3 +187,19 @@ class HelmRule(NamedTuple):
 HELM_RULES = Schema(
     "HelmetGeosetVisData", HelmRule, [Layout(width, {"id": 0, "hidden": range(1, width)}) for width in (8, 6)]
 )
+
+
+class ParticleColors(NamedTuple):
+    """Each is ARGB for the emitters of colour slots 11, 12 and 13."""
+
+    id: int
+    start: tuple[int, ...]
+    middle: tuple[int, ...]
+    end: tuple[int, ...]
+
+
+PARTICLE_COLORS = Schema(
+    "ParticleColor",
+    ParticleColors,
+    [Layout(10, {"id": 0, "start": range(1, 4), "middle": range(4, 7), "end": range(7, 10)})],
+)

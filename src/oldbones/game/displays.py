@@ -22,6 +22,7 @@ from oldbones.game.game import Game, model_name
 from oldbones.game.items import hang_items, lone_piece
 from oldbones.game.looks import find_race
 from oldbones.game.outfit import SEXES, Outfit
+from oldbones.game.particle_colors import with_particle_colors
 from oldbones.game.slots import blp_name, fill_slots, with_variants
 from oldbones.model import Model
 from oldbones.model.guarantees import BrokenGuarantee
@@ -76,7 +77,8 @@ def skin_names(name: str, display: CreatureDisplay) -> dict[int, str]:
 
 
 def with_display(game: Game, model: Model, finder: Finder, name: str, display: CreatureDisplay) -> Model:
-    """With the display's skins and geosets."""
+    """With the display's skins, geosets and particle colours."""
+    model = with_particle_colors(game, model, display.particle_color)
     variants = {group: display.geosets >> 4 * (group - 1) & 0xF for group in range(1, 9)}
     model = with_variants(model, {group: variant for group, variant in variants.items() if variant})
     return fill_slots(game, model, finder, skin_names(name, display))

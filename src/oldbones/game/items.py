@@ -9,6 +9,7 @@ from oldbones.formats.dbc_layouts import ItemDisplay
 from oldbones.formats.m2.names import ATTACHMENTS, OBJECT
 from oldbones.game.game import Game, model_name
 from oldbones.game.outfit import Slot
+from oldbones.game.particle_colors import with_particle_colors
 from oldbones.game.slots import blp_name, fill_slots
 from oldbones.model import Model
 from oldbones.model.joining import attach
@@ -39,6 +40,7 @@ class Piece(NamedTuple):
 
     def read(self, game: Game, *, attached: bool) -> Model:
         model, finder = game.read(self.name, f"item {self.item.id}", attached=attached)
+        model = with_particle_colors(game, model, self.item.particle_color)
         skin = self.item.skins[self.side]
         return fill_slots(game, model, finder, {OBJECT: blp_name(f"{COMPONENTS}/{self.folder}", skin)} if skin else {})
 

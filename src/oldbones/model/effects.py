@@ -3,8 +3,8 @@
 Whatever changes over a clip is in the clip's channels. Each has the same number of tracks for every item of its kind.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from enum import IntEnum, IntFlag, auto
 
 import numpy as np
@@ -172,6 +172,12 @@ class Effects:
         """The indices of those that are drawn."""
         stages = (stage for source in self.sources for material in source.materials for stage in material.stages)
         return (stage.texture for stage in stages if stage.texture is not None)
+
+    def with_materials(self, change: Callable[[Material], Material]) -> Effects:
+        def changed[Item: Source](source: Item) -> Item:
+            return replace(source, materials=tuple(map(change, source.materials)))
+
+        return replace(self, emitters=tuple(map(changed, self.emitters)), ribbons=tuple(map(changed, self.ribbons)))
 
     def check(self, bones: int, textures: int) -> None:
         for fixture in (*self.sources, *self.lights):

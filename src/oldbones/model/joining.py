@@ -9,6 +9,7 @@ import numpy as np
 
 from oldbones.arrays import Array, Floats
 from oldbones.model.animation import Animation, Channel, Tracks
+from oldbones.model.effects import Effects, Fixture
 from oldbones.model.material import Material
 from oldbones.model.mesh import Batch, Mesh, Part
 from oldbones.model.model import Model
@@ -33,6 +34,7 @@ def attach(host: Model, guest: Model, point: Attachment, label: str) -> Model:
         parts=(*host.parts, *(_moved_part(part, host, shift, label) for part in guest.parts)),
         batches=(*host.batches, *(_moved_batch(batch, host, firsts) for batch in guest.batches)),
         textures=host.textures + guest.textures,
+        decode_effects=partial(_join_effects, host, guest, firsts, label),
         files=tuple(dict.fromkeys(host.files + guest.files)),
         warnings=_BothNotices(host.warnings, guest.warnings),
     )
@@ -111,6 +113,22 @@ def _moved_part(part: Part, host: Model, shift: Floats, label: str) -> Part:
 def _moved_batch(batch: Batch, host: Model, firsts: dict[Channel, int]) -> Batch:
     material = batch.material and _moved_material(batch.material, len(host.textures), firsts)
     return replace(batch, part=batch.part + len(host.parts), material=material)
+
+
+def _join_effects(host: Model, guest: Model, firsts: dict[Channel, int], label: str) -> Effects:
+    """The guest's cameras are left out."""
+
+    def moved[Item: Fixture](item: Item) -> Item:
+        return replace(item, name=f"{label}_{item.name}", bone=item.bone + len(host.skeleton) + 1)
+
+    own = host.effects
+    added = guest.effects.with_materials(lambda material: _moved_material(material, len(host.textures), firsts))
+    return replace(
+        own,
+        emitters=(*own.emitters, *map(moved, added.emitters)),
+        ribbons=(*own.ribbons, *map(moved, added.ribbons)),
+        lights=(*own.lights, *map(moved, added.lights)),
+    )
 
 
 def _moved_material(material: Material, first_texture: int, firsts: dict[Channel, int]) -> Material:

@@ -1,6 +1,6 @@
 """Models made from other models, with their keys still decoded on first use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from oldbones.arrays import Array, Bools, Floats
 from oldbones.model.animation import Animation, Channel, Tracks
+from oldbones.model.effects import Effects, Emitter, Fixture, Ramp
+from oldbones.model.material import Material
 from oldbones.model.model import Model
 
 BONE_CHANNELS = (Channel.TRANSLATION, Channel.ROTATION, Channel.SCALE)
@@ -39,6 +41,7 @@ def scaled(model: Model, factor: float) -> Model:
         ),
         animations=tuple(replace(clip, speed=clip.speed * factor) for clip in model.animations),
         attachments=tuple(replace(point, offset=_times(point.offset, factor)) for point in model.attachments),
+        decode_effects=partial(_scaled_effects, model, factor),
     )
     return map_clips(resized, partial(_scaled_tracks, factor))
 
@@ -56,15 +59,35 @@ def _scaled_tracks(factor: float, clip: Animation, channel: Channel) -> Tracks |
     return replace(tracks, values=tracks.values * factor, defaults=tracks.defaults * factor, tangents=tangents)
 
 
+def _scaled_effects(model: Model, factor: float) -> Effects:
+    def resized[Item: Fixture](items: tuple[Item, ...]) -> tuple[Item, ...]:
+        return tuple(replace(item, offset=_times(item.offset, factor), scale=item.scale * factor) for item in items)
+
+    own = model.effects
+    cameras = tuple(replace(camera, scale=camera.scale * factor) for camera in own.cameras)
+    return Effects(resized(own.emitters), resized(own.ribbons), resized(own.lights), cameras)
+
+
 def faded(model: Model, opacity: float) -> Model:
-    batches = []
-    for batch in model.batches:
-        if material := batch.material:
-            batch = replace(
-                batch, material=replace(material, diffuse=(*material.diffuse[:3], material.diffuse[3] * opacity))
-            )
-        batches.append(batch)
-    return replace(model, batches=tuple(batches))
+    def fade(material: Material) -> Material:
+        return replace(material, diffuse=(*material.diffuse[:3], material.diffuse[3] * opacity))
+
+    batches = tuple(replace(batch, material=batch.material and fade(batch.material)) for batch in model.batches)
+    return replace(model, batches=batches, decode_effects=lambda: model.effects.with_materials(fade))
+
+
+def recolored(model: Model, colors: Mapping[int, Floats]) -> Model:
+    """The emitters of each colour slot get its (3, 3) colours, for birth, the middle and death."""
+
+    def painted(emitter: Emitter) -> Emitter:
+        if emitter.color_slot not in colors:
+            return emitter
+        middle = emitter.colors.times[1] if len(emitter.colors.times) > 2 else 0.5
+        return replace(emitter, colors=Ramp(np.array([0, middle, 1], np.float32), colors[emitter.color_slot]))
+
+    return replace(
+        model, decode_effects=lambda: replace(model.effects, emitters=tuple(map(painted, model.effects.emitters)))
+    )
 
 
 def held(model: Model, roots: Sequence[int], pose: Animation) -> Model:

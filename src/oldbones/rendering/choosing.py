@@ -14,6 +14,7 @@ _STEADY_CLIP = "Hold"  # a spell's Stand is often only its birth
 _MOMENTS_TRIED = 12
 _SECONDS_TRIED = 8.0
 _NEARLY_AS_GOOD = 0.85  # the earliest such moment is taken, so that a steady model is shown at its start
+_SECOND_CHOICE = 0.3  # of its score: another clip is taken only if little shows in the first
 _ANGLES = 35.0, 25.0
 
 
@@ -23,25 +24,26 @@ def best_moment(
     """Creatures and solid things are seen as they start. A spell is drawn small at many moments, to find its best."""
     clips = [clip] if clip else _candidates(model, scene)
     start = best_time(scene.surfaces, clips[0])
-    if scene.travels or not _is_spell(scene):
+    if scene.is_creature or not _is_spell(scene):
         return clips[0], start
-    tried = [(each, time) for each in clips for time in _times(scene, each)]
+    tried = [(each, time) for each in clips for time in _times(each)]
     shots = [Shot(scene.moment(*moment), orbit(*_ANGLES)) for moment in tried]
     camera = hold_all(scene, shots)
     scores = np.array([_detail(glimpse(scene, shot, camera, 1.0, prober)) for shot in shots])
+    scores[[each is not clips[0] for each, _ in tried]] *= _SECOND_CHOICE
     return tried[int((scores >= _NEARLY_AS_GOOD * scores.max()).argmax())]
 
 
 def _candidates(model: Model, scene: Scene) -> list[Animation]:
     steady = [clip for clip in model.animations if clip.name == _STEADY_CLIP and not clip.missing_file]
-    return [model.idle] if scene.travels else list(dict.fromkeys([*steady, model.idle]))
+    return [model.idle] if scene.is_creature else list(dict.fromkeys([*steady, model.idle]))
 
 
 def _is_spell(scene: Scene) -> bool:
     return bool(scene.effects) or all(surface.material.blend > Blend.ALPHA_KEY for surface in scene.surfaces)
 
 
-def _times(scene: Scene, clip: Animation) -> list[float]:
+def _times(clip: Animation) -> list[float]:
     """Closer together near the start, where an impact has its flash."""
     if not clip.duration:
         return [0.0]

@@ -42,10 +42,10 @@ class EffectLayer:
             quads.colors,
         )
         starts, draws = [0, *ends], []
-        for surface, geometry, _, *rest in self._draws:
+        for surface, geometry, _, color, uv_matrices, blend, cutoff, _ in self._draws:
             start, end = starts[surface.batch.part], ends[surface.batch.part]
             if end > start:
-                draws.append(Draw(surface, geometry, slice(2 * start, 2 * end), *rest))
+                draws.append(Draw(surface, geometry, slice(2 * start, 2 * end), color, uv_matrices, blend, cutoff))
         return [Geometry(mesh, model_to_view @ sources_to_model)], draws
 
 

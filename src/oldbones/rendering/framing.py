@@ -20,7 +20,7 @@ FIELD_OF_VIEW = 30.0  # degrees, across the picture's shorter side
 _FILL = 0.92  # of the picture's width or height
 _PROBE_SIDE = 96
 _PROBE_THRESHOLD = 6  # of 255: fainter than this may be cropped
-_STRAY_LIGHT = 0.003  # the share of the effects that may be cropped on each side
+_STRAY_LIGHT = 0.001  # the share of the effects that may be cropped on each side
 # How far past a model's body its effects are followed, in lengths of that body.
 _CREATURE_REACH = 0.15
 _THING_REACH = 0.75
@@ -99,7 +99,9 @@ def _extent(scene: Scene, shot: Shot) -> _Extent:
     if not others:
         return _Extent(drawn, solid, points[:, :0])
     body = points.compress((is_body | is_solid) & is_near, axis=1)
-    return _Extent(drawn, solid, _effect_points(others[0], body, _CREATURE_REACH if scene.travels else _THING_REACH))
+    return _Extent(
+        drawn, solid, _effect_points(others[0], body, _CREATURE_REACH if scene.is_creature else _THING_REACH)
+    )
 
 
 def _posed(mesh: Mesh, palette: Floats) -> tuple[Floats, Array]:
@@ -171,7 +173,7 @@ def _effects_box(scene: Scene, shots: list[Shot], camera: Camera, aspect: float,
     return look(closer) or boxes if closer.focal > 2 * camera.focal else boxes
 
 
-def _box_of(alphas: Bytes, stray: float) -> list[Array]:
+def _box_of(alphas: Array, stray: float) -> list[Array]:
     """The box of what shows in a picture, if anything does, less a share of it on each side."""
     light = np.where(alphas >= _PROBE_THRESHOLD, alphas, 0)[::-1]
     if not (total := light.sum()):

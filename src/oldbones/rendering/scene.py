@@ -13,7 +13,7 @@ from oldbones.animate.hierarchy import Fade, bones_to_model, bones_to_parents, l
 from oldbones.animate.sampling import Times
 from oldbones.animate.staging import light_colors
 from oldbones.animate.transforms import transform_points, unit
-from oldbones.arrays import Floats
+from oldbones.arrays import Array, Floats
 from oldbones.model import Animation, Blend, Mesh, Model
 from oldbones.model.surfaces import Surface, surfaces
 from oldbones.rendering.camera import Camera
@@ -22,6 +22,7 @@ from oldbones.rendering.effects import EffectLayer
 from oldbones.rendering.lighting import Lighting
 from oldbones.rendering.staging import Lamps, own_lighting
 
+_GAITS = "Walk", "Run", "Swim", "Fly"
 _STUDIO = Lighting.studio()
 
 
@@ -52,7 +53,7 @@ class Scene:
         self.surfaces = surfaces(model)
         self.mesh = _without_hidden_vertices(model.mesh, self.surfaces)
         self.skeleton = model.skeleton
-        self.travels = any(clip.speed for clip in model.animations)
+        self.is_creature = any(clip.name in _GAITS for clip in model.animations)
         self.effects = EffectLayer(model, geometry=1) if effects and model.effects.sources else None
         self._own = model.effects
         self._light_mounts = Mounts(model.effects.lights)
@@ -75,7 +76,9 @@ class Scene:
         visible = [draw for draw in draws if draw.color[3] >= INVISIBLE]
         bone_to_parent = bones_to_parents(self.skeleton, local_pose(animation, times, fading))
         travel = animation.speed if speed is None else speed
-        swarm = self.effects and self.effects.simulation.at(animation, time, loop=loop, travel=travel, seed=seed)
+        swarm = (
+            self.effects.simulation.at(animation, time, loop=loop, travel=travel, seed=seed) if self.effects else None
+        )
         return Moment(bone_to_parent, visible, swarm, self._lamps(animation, times, bone_to_parent))
 
     def lighting(self, moment: Moment, camera: Camera, studio: Lighting = _STUDIO) -> Lighting:
@@ -150,7 +153,7 @@ def _without_hidden_vertices(mesh: Mesh, shown: list[Surface]) -> Mesh:
     kept = used.nonzero()[0]
     if not 0 < len(kept) < 0.75 * len(used):
         return mesh
-    vertices = (mesh.positions, mesh.normals, mesh.uvs, mesh.weights, mesh.joints)
+    vertices: tuple[Array, ...] = (mesh.positions, mesh.normals, mesh.uvs, mesh.weights, mesh.joints)
     positions, normals, uvs, weights, joints = (array.take(kept, axis=0) for array in vertices)
     triangles = np.maximum(used.cumsum(dtype=np.int32) - 1, 0).take(mesh.triangles)
     return Mesh(positions, normals, uvs, weights, joints, triangles, None if mesh.colors is None else mesh.colors[kept])

@@ -141,7 +141,7 @@ def _repeated(keys: Doubles, period: float, start: float, end: float) -> Array:
     if (end - start) / period * len(keys) > _MOST_KNOTS:
         return np.linspace(start, end, _MOST_KNOTS)
     laps = np.arange(np.floor(start / period), np.ceil(end / period)) * period
-    return (laps[:, None] + np.append(keys.clip(0, period), 0)).ravel()
+    return np.ravel(laps[:, None] + np.append(keys.clip(0, period), 0))
 
 
 def _most_alive(times: Doubles, counts: Doubles, life: float) -> float:

@@ -1,6 +1,6 @@
 """What the kernels share. A point or a direction is four lanes, the last of them 0."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -116,13 +116,13 @@ def scramble(bits: np.uint64, salt: int) -> np.uint64:
 
 
 @inline
-def chance(bits: np.uint64, salt: int) -> np.float32:
-    """From 0 up to 1."""
+def chance(bits: np.uint64, salt: int) -> Any:
+    """A float32 from 0 up to 1."""
     return np.float32(scramble(bits, salt) >> np.uint64(40)) * np.float32(2.0**-24)
 
 
 @inline
-def either_way(bits: np.uint64, salt: int) -> np.float32:
+def either_way(bits: np.uint64, salt: int) -> Any:
     """From -1 up to 1."""
     return np.float32(2) * chance(bits, salt) - np.float32(1)
 

@@ -9,6 +9,7 @@ from oldbones.export.gltf.animations import Animations
 from oldbones.export.gltf.bone_motion import add_bone_motion, keyed_bones
 from oldbones.export.gltf.bones import add_bones
 from oldbones.export.gltf.document import Document
+from oldbones.export.gltf.fixtures import add_fixtures
 from oldbones.export.gltf.material_motion import MaterialMotion
 from oldbones.export.gltf.materials import add_material
 from oldbones.export.gltf.meshes import Pass, add_meshes
@@ -30,6 +31,7 @@ def build_document(
     rig = add_bones(document, model, root, keyed.any(axis=0))
     add_bone_motion(animations, model, reel, rig, keyed, threads)
     add_meshes(document, model, rig, _add_materials(document, animations, model, reel, threads))
+    add_fixtures(document, animations, model, rig.nodes, clips, _shown(model, reel))
 
     if clips and not animations.move_nodes:
         _hold_still(animations, reel, root)
@@ -42,8 +44,7 @@ def _add_materials(
 ) -> list[Pass]:
     drawn = sorted(surfaces(model), key=lambda surface: (surface.batch.part, surface.batch.layer))
     textures, motion = Textures(document), MaterialMotion(model, reel)
-    # A viewer that cannot animate materials shows them as they are at this moment.
-    shown = model.idle if model.idle in reel.clips or not reel.clips else reel.clips[0]
+    shown = _shown(model, reel)
     indices: dict[Look, int] = {}
     passes = []
     dressings = looks(model, drawn, shown, best_time(drawn, shown), motion.fades, threads)
@@ -56,6 +57,11 @@ def _add_materials(
         passes.append(Pass(surface.batch.part, indices[look], look.coordinates, shades))
     textures.finish(threads)
     return passes
+
+
+def _shown(model: Model, reel: Reel) -> Animation:
+    """The clip that gives their values to the things that a viewer may not animate."""
+    return model.idle if model.idle in reel.clips or not reel.clips else reel.clips[0]
 
 
 def _hold_still(animations: Animations, reel: Reel, root: int) -> None:

@@ -24,6 +24,7 @@ from oldbones.model.series import InSeries
 from oldbones.notices import Kind
 
 _MOVED_BY_TRACKS = 0x280  # a bone with neither flag ignores its tracks
+_MISSILE_SPEED = 8.0  # slower than most, so that the head is not lost in the picture
 _BONE_FIELDS = {
     Channel.TRANSLATION: (0, "bone translation", values.POSITION),
     Channel.ROTATION: (1, "bone rotation", values.PACKED_ROTATION),
@@ -80,7 +81,7 @@ class Clips:
             sequence.blend_time / 1000,
             None if owner.file else owner.file_name,
             details,
-            speed,
+            speed or _missile_speed(self._m2.companions.stem, sequence.id),
         )
 
     def _decode_plain(self, sequences: list[int], channel: Channel) -> Tracks | None:
@@ -161,6 +162,13 @@ class Clips:
         if self._m2.version < SEPARATE_FILES or (owner and owner.file_name and not owner.file):
             return None
         return np.asarray(tracks["times"]["count"] == 0, np.float32)[:, None].repeat(3, axis=1)
+
+
+def _missile_speed(model: str, animation: int) -> float:
+    """The spell that throws a missile sets its speed. At rest it would have no trail, which is most of its look."""
+    name = animation_name(animation)
+    flies = name == "InFlight" or (name in ("Stand", "Hold") and "missile" in model.casefold())
+    return _MISSILE_SPEED if flies else 0.0
 
 
 def _own_and_inherited(timelines: list[Timeline]) -> list[tuple[Timeline, Sequence]]:

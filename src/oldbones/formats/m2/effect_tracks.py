@@ -10,7 +10,7 @@ from oldbones.errors import OldbonesError
 from oldbones.formats.m2 import values
 from oldbones.formats.m2.axes import to_model_axes
 from oldbones.formats.m2.effects import EffectReader
-from oldbones.formats.m2.layouts import F32, I8, I16, NONE, U8, U16, U32, record
+from oldbones.formats.m2.layouts import F32, I8, I16, NONE, SEPARATE_FILES, U8, U16, U32, record
 from oldbones.formats.m2.tracks import Timeline
 from oldbones.formats.m2.values import ValueKind, decode_tracks
 from oldbones.model import Channel, Emission, Interpolation, Tracks
@@ -108,4 +108,11 @@ def _splines(
     interpolations = np.minimum(tracks["interpolation"], Interpolation.HERMITE)
     # Tangents that nothing reads are sometimes left as noise.
     tangents = np.where(np.isfinite(triples[:, 1:]), triples[:, 1:], 0)
-    return Tracks(keys.starts, keys.times, triples[:, 0], interpolations, keys.periods, defaults, tangents)
+    # Before version 264, a sequence's keys may lie outside it.
+    duration = (
+        timeline.sequences[sequences[0]].duration
+        if timeline.m2.version < SEPARATE_FILES and timeline.sequences
+        else np.inf
+    )
+    times = np.where((keys.periods < 0).repeat(np.diff(keys.starts)), keys.times.clip(0, duration), keys.times)
+    return Tracks(keys.starts, times, triples[:, 0], interpolations, keys.periods, defaults, tangents)

@@ -28,7 +28,6 @@ _POINT_FALLOFF = (0.0, 0.7, 0.03)  # the 3.3.5a client's, whatever distances the
 _CAMERA_NAMES = {0: "portrait", 1: "character"}
 _SHORTEST_RIBBON = 0.25  # seconds
 _MOST_RIBBON_PASSES = 8
-_MOST_RECORDS = 1024
 
 
 class EffectReader:
@@ -57,7 +56,7 @@ class EffectReader:
 
     def _read_table(self, name: str, layout: Any) -> tuple[Array, tuple[Any, ...]]:
         count, offset = self._m2.body.header[name]
-        limits.Limit(_MOST_RECORDS, name).check(count, self._m2.origin)
+        limits.EFFECTS.check(count, self._m2.origin)
         records = self._finite(name, self._m2.body.binary.array(name, layout, offset, count))
         readers: dict[str, Callable[[int, Any], Any]] = {
             "particles": self._emitter,

@@ -168,7 +168,7 @@ def _ramp(m2: M2File, name: str, block: Any) -> Ramp:
     shares = times[:count].clip(0) / 32767
     if count in (2, 3):  # the client takes these to span the whole life
         shares[[0, -1]] = 0, 1
-    return Ramp(np.maximum.accumulate(shares), values[:count] / unit)
+    return Ramp(np.maximum.accumulate(shares), (values[:count] / unit).astype(np.float32))
 
 
 def _three_stages(record: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ STAND, WALK, RUN = 0, 4, 5
 ENV = ENV_COORD
 
 type Vector = abc.Sequence[float]
+type Fields = abc.Mapping[str, object]  # of a record, as the `effects` module describes
 type Keys = abc.Mapping[int, ArrayLike]  # milliseconds to value. A rotation is (x, y, z, w)
 
 
@@ -137,4 +138,8 @@ class Blueprint:
     weights: abc.Sequence[Animated] = ()
     transforms: abc.Sequence[Transform] = ()
     attachments: abc.Sequence[Attachment] = ()
+    particles: abc.Sequence[Fields] = ()
+    ribbons: abc.Sequence[Fields] = ()
+    lights: abc.Sequence[Fields] = ()
+    cameras: abc.Sequence[Fields] = ()
     flags: int = 0

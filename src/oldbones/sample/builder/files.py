@@ -16,6 +16,7 @@ from oldbones.formats.m2.layouts import (
 from oldbones.formats.m2.sequences import anim_ending
 from oldbones.sample.builder.blob import Blob, chunk, records
 from oldbones.sample.builder.blueprint import Blueprint
+from oldbones.sample.builder.effects import effect_tables
 from oldbones.sample.builder.surfaces import Surfaces
 from oldbones.sample.builder.tables import Tables
 
@@ -67,7 +68,7 @@ class _Build:
         header |= {"name": body.blob.put_text(self._blueprint.name), "profile_count": 1}
         if not (ids and ids.skeleton):
             header |= body.sequences() | body.bones() | body.attachments()
-        header |= body.appearance(by_id=bool(ids))
+        header |= body.appearance(by_id=bool(ids)) | effect_tables(self._blueprint, self._version, body.keys)
         if self._version < SEPARATE_FILES:
             profile = self._surfaces.profile(body.blob, self._layouts)
             header["profiles"] = body.blob.put_records(self._layouts.profile, [profile])

@@ -9,14 +9,14 @@ import numpy as np
 from oldbones.arrays import Array
 from oldbones.formats.m2.layouts import MaterialFlag
 from oldbones.formats.m2.names import CREATURE_SKINS
-from oldbones.model import Blend
+from oldbones.model import Blend, Shape
 from oldbones.sample.blp import Encoding, write_blp
 from oldbones.sample.builder import ENV, Batch, Blueprint, Bone, Section, Sequence, Texture, Track, build
 from oldbones.sample.scarab import anatomy, lights, painting
 from oldbones.sample.scarab.motion import LOOPS
 from oldbones.sample.scarab.pieces import Finish, Piece
 from oldbones.sample.scarab.shapes import FORWARD
-from oldbones.sample.scarab.skeleton import JOINTS
+from oldbones.sample.scarab.skeleton import JOINTS, SUN
 from oldbones.sample.scarab.turns import turn
 
 NAME = "Scarab"
@@ -50,6 +50,28 @@ _LAYERS = {
     Finish.GLOW: [Batch(textures=[_GLOW], blend=Blend.ADD, material_flags=_SHEER, weight=_PULSE)],
 }
 
+# Motes of light drift out of the gem.
+_MOTES = {
+    "flags": 0x20011,  # unlit heads, which move with the bone
+    "bone": _BONES["head"],
+    "position": SUN,
+    "texture": _GLOW,
+    "shape": Shape.SPHERE,
+    "rate": 12,
+    "lifespan": 1.5,
+    "speed": 0.14,
+    "speed_variation": 0.5,
+    "latitude": np.pi / 2,
+    "longitude": np.pi,
+    "width": 0.2,
+    "length": 0.28,
+    "gravity": -0.12,
+    "alphas": {0: 0, 0.2: 1, 1: 0},
+    "sizes": {0: (0.05, 0.05), 0.2: (0.085, 0.085), 1: (0.03, 0.03)},
+    "size_variation": (0.4, 0),
+}
+_PORTRAIT = {"kind": 0, "field_of_view": 0.9, "eye_base": (3.6, 1.2, 1.5), "target_base": (1.0, 0, 0.95)}
+
 
 def scarab_files() -> dict[str, bytes]:
     skins = {f"Skin{name}": write_blp(painting.skin(scheme), "palette0") for name, scheme in painting.SCHEMES.items()}
@@ -75,6 +97,8 @@ def _blueprint() -> Blueprint:
         sequences=[Sequence(loop.id, loop.milliseconds, speed=loop.speed) for loop in LOOPS],
         loops=[1000],
         weights=[Track.looping(_SECOND, pulse)],
+        particles=[_MOTES],
+        cameras=[_PORTRAIT],
     )
 
 
