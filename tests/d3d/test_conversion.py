@@ -189,6 +189,45 @@ def test_a_fix_up_whose_rounding_shows_gives_way_to_widening():
     assert "sensitive" in warnings(result)
 
 
+def test_bytes_that_meet_the_programs_constants_in_a_comparison_stay_exact():
+    elements, head = [element(0, "UBYTE4")], "vs_1_1 dcl_position v0 "
+    result = d3d.convert(elements, head + "sge oPos, c1, v0", ubyte4=False)
+    assert types(result) == ["FLOAT4"]
+    assert result.verify(constants={1: (1, 2, 3, 4)}).difference == 0
+    truncating = head + "slt r0, v0, -v0 mul oPos, r0, c1"
+    assert types(d3d.convert(elements, truncating, ubyte4=False)) == ["D3DCOLOR"]
+
+
+def test_a_normalised_index_that_the_program_scales_stays_exact():
+    result = d3d.convert([*SHORT_UV, element(16, "USHORT4N", "BLENDINDICES")], palette_shader())
+    assert types(result) == ["FLOAT3", "SHORT2", "FLOAT4"]
+    assert result.verify(constants={0: (65535.1,) * 4}).passed
+
+
+def test_the_account_names_the_constants_that_the_program_must_not_set():
+    assert any("must leave c95 alone" in change for change in d3d.convert(SHORT_UV, PLAIN).changes)
+
+
+def test_only_spellings_that_every_runtime_takes_are_written():
+    body = "sub r0, v0, -c1\nmov a0, r0.y\nrcp r1.x, v1\nmov oFog, r1\nsub oPos, r0, c[a0.x + 2]"
+    result = d3d.convert([POSITION, element(12, "UBYTE4N", "TEXCOORD")], HEAD + body)
+    assert result.assembly.splitlines()[1:] == [
+        *("add r0, v0, c1", "mov a0.x, r0.y", "rcp r1.x, v1.w", "mov oFog, r1", "add oPos, r0, -c[a0.x + 2]")
+    ]
+    assert (result.notices, result.check.difference) == ((), 0)
+
+
+def test_tokens_bind_a_shader_with_dcl_in_the_one_way_that_fits():
+    def offsets(*registers):
+        tokens = [0x20000000, *(0x40020000 + number for number in registers), END]
+        return {each.register: each.after.offset for each in d3d.convert(tokens, PLAIN).inputs}
+
+    assert offsets(0, 1, 2) == {0: 0, 1: 12}
+    assert offsets(0, 3, 7) == {0: 0, 1: 24}
+    with pytest.raises(OldbonesError, match=r"v1 could be.*TEXCOORD0"):
+        offsets(0, 1, 7)
+
+
 def test_the_check_notices_wrong_tokens_constants_and_code():
     good = d3d.convert(SHORT_UV, PLAIN)
     swapped = {0: element(4, "FLOAT3"), 1: element(0, "SHORT2")}

@@ -29,6 +29,10 @@ typedef struct { public: BYTE flag; Pair pair; float x = 0; void f() { int y; } 
         ARRAY,
         ARRAY.replace("\n", "\r\n").encode("utf-8-sig"),
         ARRAY.replace("\n", " // Größe, isn't {\n").encode("cp1252"),
+        *(f"\ufeff{ARRAY} // 頂点".encode(encoding) for encoding in ("utf-16-le", "utf-16-be", "utf-32-le")),
+        ARRAY.replace(" ", "\xa0").encode("cp1252"),
+        ARRAY.replace("\n", " // 表\n").encode("cp932"),
+        ARRAY.replace(", 0}", "}"),
         f'#include <d3d9.h>\nnamespace a {{ void f() {{ int n[] = {{1, 2}}; {ARRAY} g("}}"); }} }}',
         f"#if 0\n{ARRAY.replace('12', '16')}#else\n{ARRAY}#endif",
         "#define E(at, type, use) {0, at, D3DDECLTYPE_##type, 0, D3DDECLUSAGE_##use, 0}\n"
@@ -121,7 +125,10 @@ DOUBLINGS = "#define A0 1\n" + "".join(f"#define A{n + 1} A{n} + A{n}\n" for n i
         (f"{TOKENS}, 0xA0000000", "EXT"),
         (f"{TOKENS}{', D3DVSD_SKIP(15)' * 1100}", "more than 65,536 bytes"),
         (struct.pack("<2I", 0x20000000, 0x40020000), "cut short"),
-        (ARRAY.encode("utf-16"), "UTF-8"),
+        (ARRAY.encode("utf-16-le"), "byte-order mark"),
+        ("struct A { enum { AT = 12 }; }; struct B { enum { AT = 16 }; };" + ARRAY.replace("12", "A::AT"), "more than"),
+        ("struct A { enum { FVF = D3DFVF_XYZ }; };\nstruct B { enum { FVF = 0x42 }; };", "line 1.*line 2.*choose"),
+        ("struct V { POOLED(V) float a; float b; };" + ARRAY.replace("12", "sizeof(V)"), "not plain data"),
         ("D3DFVF_XYZ | D3DFVF_LASTBETA_UBYTE4", "XYZB1"),
     ],
     ids=lambda value: repr(value)[-30:],
@@ -142,6 +149,12 @@ mul r0, v1.zyxw, c4.x ; comment
 BONE(r0.x)
 m4x4 oPos, v0, c[a0.x + 9]
 """
+
+
+def test_a_shader_and_its_includes_may_be_utf_16(tmp_path):
+    (tmp_path / "all.inc").write_text(SHADER, "utf-16", newline="\r\n")
+    (tmp_path / "main.vsh").write_text('#include "all.inc"', "utf-16")
+    assert d3d.read_shader(tmp_path / "main.vsh") == d3d.read_shader(SHADER)
 
 
 def mutations(data, count):

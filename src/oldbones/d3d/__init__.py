@@ -1,7 +1,8 @@
 """Direct3D's own ideas: vertex elements, FVF codes, declarations, vs_1_1 shaders and device caps."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from oldbones.lazy import lazy_names
 
 if TYPE_CHECKING:
     from oldbones.d3d.caps import PROFILES, Caps, read_caps
@@ -112,13 +113,7 @@ _HOMES = {
     "to_fvf": "converting.upgrade",
     "world_matrix": "states",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'oldbones.d3d' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"oldbones.d3d.{_HOMES[name]}"), name)
-    return globals()[name]
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import batched, pairwise
+from itertools import batched, chain, pairwise
 
 from oldbones.d3d.c.header import MACROS
 from oldbones.d3d.c.includes import Includes
@@ -89,9 +89,9 @@ class _Reader:
     def fvfs(self) -> Iterator[_Candidate]:
         """Each FVF that has a name. One that merely repeats another's is left out."""
         macros = {name: [macro.body] for name, macro in self._macros.defined.items() if macro.parameters is None}
-        enumerators = {name: [given] for name, (given, _) in self._outline.enumerators.items()}
+        enumerators = {name: [given for given, _ in each] for name, each in self._outline.enumerators.items()}
         seen = set()
-        for name, runs in (macros | enumerators | self._outline.values).items():
+        for name, runs in chain(macros.items(), enumerators.items(), self._outline.values.items()):
             for run in runs:
                 is_number = "FVF" in name.upper() and _mentions(run, ("0x", "0X", *"123456789"))
                 if _is_constant(run) and (_mentions(run, _FVF_MARK) or is_number):
@@ -148,7 +148,10 @@ class _Reader:
             brace = cursor.peek()
             if brace.text != "{":
                 cursor.expect("{")
-            yield brace.where, self._numbers(cursor.bracketed(), brace)
+            row = cursor.bracketed()
+            numbers = self._numbers(row, brace)
+            omits_index = len(numbers) == 5 and _mentions(split(row)[4], "D3DDECLUSAGE_")  # C makes it 0
+            yield brace.where, [*numbers, 0] if omits_index else numbers
             cursor.skip(",")
 
     def _numbers(self, tokens: Run, anchor: Token) -> list[int]:

@@ -21,6 +21,8 @@ from oldbones.files.folder import file_at
 type DeclarationLike = Declaration | str | Path | Buffer | int | Sequence[Sequence[int]] | Sequence[int]
 type ShaderLike = Shader | str | Path | Buffer
 
+_TEXT_HINT = "UTF-16 needs its byte-order mark"
+
 
 def read_declaration(
     source: DeclarationLike,
@@ -42,10 +44,10 @@ def read_declaration(
         declaration = parse_declaration(source, origin, name, defines, includes)
     elif not isinstance(source, Buffer):
         declaration = _from_numbers(source, origin)
-    elif b"\0" in (data := bytes(source)):
+    elif "\0" in (text := decode(data := bytes(source))):
         declaration = _from_binary(data, origin)
     else:
-        declaration = parse_declaration(decode(data), origin, name, defines, includes)
+        declaration = parse_declaration(text, origin, name, defines, includes)
     return replace(declaration, paths=tuple(includes.paths))
 
 
@@ -66,10 +68,10 @@ def read_shader(
         shader = parse_shader(source, origin, defines, includes)
     elif is_bytecode(data := bytes(source)):
         shader = from_bytecode(data, origin)
-    elif b"\0" in data.rstrip(b"\0"):
-        raise OldbonesError(f"{origin}: is neither shader bytecode nor UTF-8 text")
+    elif "\0" in (text := decode(data).rstrip("\0")):
+        raise OldbonesError(f"{origin}: is neither shader bytecode nor text: {_TEXT_HINT}")
     else:
-        shader = parse_shader(decode(data.rstrip(b"\0")), origin, defines, includes)
+        shader = parse_shader(text, origin, defines, includes)
     return replace(shader, paths=tuple(includes.paths))
 
 
@@ -92,4 +94,4 @@ def _from_binary(data: bytes, origin: str) -> Declaration:
     try:
         return from_tokens(data, origin) if is_tokens else from_records(data, origin)
     except OldbonesError as error:
-        raise OldbonesError(f"{error} (its zero bytes make it binary; text must be saved as UTF-8)") from None
+        raise OldbonesError(f"{error} (its zero bytes make it binary; {_TEXT_HINT})") from None

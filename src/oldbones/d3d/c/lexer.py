@@ -10,10 +10,11 @@ from oldbones.errors import OldbonesError
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
 # A backslash after an undecodable byte is the second half of a Shift-JIS letter, and continues no line.
-_REST_OF_LINE = r"(?:(?<!\ufffd)\\\n|[^\n])*+"
+_REST_OF_LINE = r"(?:(?<![\udc80-\udcff])\\\n|[^\n])*+"
+# Among the blanks, \udca0 is the no-break space of a web page, pasted and saved in a Windows code page.
 _PATTERN = r"""
     (?P<newline>\n)
-  | (?P<blank>(?:[^\S\n]|[\ufeff\u200b\x1a])+ | \\[ \t]*\n | /\*(?s:.*?)\*/ | {line_comment})
+  | (?P<blank>(?:[^\S\n]|[\ufeff\u200b\udca0\x1a])+ | \\[ \t]*\n | /\*(?s:.*?)\*/ | {line_comment})
   | (?P<unclosed>/\*)
   | [A-Za-z_][A-Za-z0-9_]*
   | \.?[0-9](?:[eE][+-]|[A-Za-z0-9_.])*
@@ -49,8 +50,11 @@ class Token(NamedTuple):
 
 
 def decode(data: bytes) -> str:
-    """Only comments hold anything but ASCII, so their encoding does not matter."""
-    return data.decode("utf-8-sig", "replace")
+    """With no byte-order mark the encoding does not matter, as all that has a meaning is ASCII."""
+    from charset_normalizer.utils import identify_sig_or_bom
+
+    marked, _ = identify_sig_or_bom(data)
+    return data.decode(marked, "replace") if marked else data.decode(errors="surrogateescape")
 
 
 def lines(text: str, origin: str, assembly: bool = False) -> list[list[Token]]:

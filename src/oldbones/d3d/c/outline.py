@@ -23,7 +23,7 @@ class Outline:
         self.arrays: list[Array] = []
         self.values: dict[str, list[Run]] = {}  # every initialiser or assignment of a name
         self.changed: set[str] = set()  # by `+=` and the like, or item by item
-        self.enumerators: dict[str, tuple[Run, int]] = {}  # the last given value, and how far past it the name is
+        self.enumerators: dict[str, list[tuple[Run, int]]] = {}  # the last given value, and the steps past it
         self.structs: dict[str, list[Run | None]] = {}  # None where a base class takes part
         self.aliases: dict[str, Run] = {}  # typedefs of simple types
         self._tokens = tokens
@@ -89,7 +89,7 @@ class Outline:
         for item in filter(None, split(body)):
             if item[2:]:
                 given, steps = item[2:], 0
-            self.enumerators[item[0].text] = given, steps
+            self.enumerators.setdefault(item[0].text, []).append((given, steps))
             steps += 1
 
     def _inside(self, opener: int) -> Run:

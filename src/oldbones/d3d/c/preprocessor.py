@@ -109,7 +109,7 @@ class Preprocessor:
             case "pragma", "pack":
                 self.packs_structs = True
             case "error", _:
-                raise directive.error("#error " + " ".join(token.text for token in cursor.tokens[1:30])[:200])
+                raise directive.error(f"#error {' '.join(token.text for token in cursor.tokens[1:30])[:200]!r}")
             case (("pragma" | "line" | "warning" | ""), _):
                 pass
             case other, _ if not other.isdecimal():  # `# 12 "file"` is a line mark

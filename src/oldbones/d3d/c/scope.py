@@ -50,10 +50,10 @@ class Scope(Evaluator):
         return int(self._values[name.text])
 
     def _defined_value(self, name: Token) -> int:
-        if name.text in self._outline.enumerators:
-            given, steps = self._outline.enumerators[name.text]
-            return (self.value(given, name) if given else 0) + steps
-        values = {self.value(run, name) for run in self._outline.values.get(name.text, ())}
+        """Scopes are not followed, so all that go by one name must agree."""
+        counted = self._outline.enumerators.get(name.text, ())
+        values = {(self.value(given, name) if given else 0) + steps for given, steps in counted}
+        values |= {self.value(run, name) for run in self._outline.values.get(name.text, ())}
         if len(values) > 1 or name.text in self._outline.changed:
             raise name.error(f"{name.quoted} is given more than one value: write the number here")
         if not values:
@@ -142,7 +142,7 @@ def _fields(body: Run, struct: Token) -> Iterator[tuple[Token, Run]]:
         head = texts[: min((texts.index(mark) for mark in ("=", "[") if mark in texts), default=len(texts))]
         if {"virtual", "union", "alignas", "__declspec", "__attribute__"} & set(head):
             raise struct.error(f"the layout of {struct.quoted} is up to the compiler: write the number instead")
-        if _NOT_A_FIELD & set(head) or "(" in head:
+        if _NOT_A_FIELD & set(head) or ("(" in head and not _hides_a_field(head)):
             continue
         kind: Run = []
         for declarator in split([token for token in statement if token.text not in _NOISE]):
@@ -152,6 +152,11 @@ def _fields(body: Run, struct: Token) -> Iterator[tuple[Token, Run]]:
                 raise struct.error(f"{struct.quoted} has a member that is not plain data: write the number instead")
             kind = kind or words[: end - 1]
             yield words[end - 1], [*kind, *words[end:]]
+
+
+def _hides_a_field(head: list[str]) -> bool:
+    """As `DECLARE_POOL(Vertex) float x` does, with a macro that needs no semicolon."""
+    return head[-1].isidentifier() and head[-1] not in ("const", "noexcept")
 
 
 def _members(body: Run) -> Iterator[list[Token]]:

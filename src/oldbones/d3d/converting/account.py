@@ -7,7 +7,9 @@ from oldbones.d3d.buffers.routes import Recode
 from oldbones.d3d.converting.conversion import Input
 from oldbones.d3d.declaration import Declaration
 from oldbones.d3d.elements import Element, Method
+from oldbones.d3d.vs.listing import instruction_text
 from oldbones.d3d.vs.program import Shader
+from oldbones.d3d.vs.spelling import respelled
 
 _TOKENS = {Method.CROSSUV: "TESSNORMAL", Method.UV: "TESSUV"}
 
@@ -45,19 +47,28 @@ def stream_changes(inputs: Sequence[Input], streams: Mapping[int, Stream]) -> It
             yield f"Stream {number}: the vertices must be repacked; the stride {stride}."
 
 
-def shader_changes(declaration: Declaration, read: Collection[Element], shader: Shader, masked: bool) -> Iterator[str]:
+def shader_changes(
+    declaration: Declaration, read: Collection[Element], shader: Shader, fixup_constants: Collection[int]
+) -> Iterator[str]:
     for element in declaration.elements:
         if element not in read:
             yield f"{element.semantic}: the shader does not read it, so it is skipped."
     if shader.inputs:
         yield "The shader's dcl lines are dropped: the declaration now fills those registers."
     if shader.constants:
+        yield f"The shader's def of {constant_names(shader.constants)} becomes CONST in the declaration."
+    if loaded := {*shader.constants, *fixup_constants}:
         yield (
-            f"The shader's def of {constant_names(shader.constants)} becomes CONST in the declaration. Such constants "
-            "are loaded when the shader is set; later calls overwrite them, and other shaders see them."
+            f"Your program must leave {constant_names(loaded)} alone: CONST is loaded when the shader is set, "
+            "later calls overwrite it, and other shaders see it."
         )
-    if masked:
-        yield "Matrix macros are given the write mask of their rows."
+    yield from spelling_changes(shader)
+
+
+def spelling_changes(shader: Shader) -> Iterator[str]:
+    for before, after in zip(shader.instructions, respelled(shader).instructions, strict=True):
+        if before != after:
+            yield f"`{instruction_text(before)}` is spelled `{instruction_text(after)}`, which every runtime takes."
 
 
 def constant_names(numbers: Iterable[int]) -> str:

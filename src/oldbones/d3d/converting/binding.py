@@ -20,8 +20,12 @@ _TRANSFORMED = Semantic(Usage.POSITIONT)
 def bind_shader(declaration: Declaration, shader: Shader, notices: Notices) -> Registers:
     """By its `dcl`s. A shader with none reads the fixed-function registers."""
     read = shader.numbers_read(Bank.INPUT)
-    wanted = shader.inputs or {number: MEANINGS[number].semantic for number in sorted(read)}
-    if not shader.inputs and declaration.form == "d3d9":
+    wanted = {number: MEANINGS[number].semantic for number in sorted(read)}
+    if _ignores_dcl(declaration, shader, wanted):
+        notices.add(Kind.GUESSED, f"{shader.origin}: its dcl lines are passed over, as the tokens fill its registers")
+    elif shader.inputs:
+        wanted = dict(shader.inputs)
+    elif declaration.form == "d3d9":
         notices.add(Kind.GUESSED, f"{shader.origin}: has no dcl, so each register keeps its fixed-function meaning")
     for number in sorted(read - wanted.keys()):
         raise OldbonesError(f"{shader.origin}: reads v{number}, which has no dcl: add one")
@@ -39,6 +43,21 @@ def bind_shader(declaration: Declaration, shader: Shader, notices: Notices) -> R
                 "add the element, or have the shader read a constant"
             )
     return registers
+
+
+def _ignores_dcl(declaration: Declaration, shader: Shader, numbered: dict[int, Semantic]) -> bool:
+    """Direct3D 8's tokens name registers, not usages, so a `dcl` may be no more than a label."""
+    present = {element.semantic for element in declaration.elements}
+    if declaration.form != "d3d8" or not shader.inputs or not present.issuperset(numbered.values()):
+        return False
+    declared = {number: shader.inputs.get(number) for number in numbered}
+    if declared != numbered and present.issuperset(declared.values()):
+        number = next(number for number in numbered if declared[number] != numbered[number])
+        raise OldbonesError(
+            f"{shader.origin}: v{number} could be what {declaration.origin} puts in that register, or its "
+            f"{declared[number]}: remove the dcl lines for the first, or give Direct3D 9 elements for the second"
+        )
+    return declared != numbered
 
 
 def bind_by_usage(declaration: Declaration, needs_shader: bool) -> Registers:

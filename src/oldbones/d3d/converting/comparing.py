@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from oldbones.arrays import Array, Bytes, Floats
 from oldbones.d3d.elements import Element, Method
-from oldbones.d3d.vs.flow import addressing
+from oldbones.d3d.vs.flow import addresses
 from oldbones.d3d.vs.interpreter import run_shader
 from oldbones.d3d.vs.program import Bank, Shader
 from oldbones.d3d.vs.rules import MOST_CONSTANTS
@@ -99,5 +99,5 @@ def _sample_element(element: Element, random: np.random.Generator) -> Array:
 def sample_constants(shader: Shader) -> dict[int, ArrayLike]:
     """Stand-ins for the program's constants. Those that a0 comes from are whole numbers, as they are in use."""
     values = np.random.default_rng(1).uniform(0.25, 1, (MOST_CONSTANTS, 4))
-    values[list(addressing(shader).constants)] = 3
+    values[[number for each in addresses(shader) for number in each.constants]] = 3
     return dict(enumerate(values))

@@ -18,7 +18,8 @@ from oldbones.d3d.fvf import require_fvf
 from oldbones.d3d.reading import DeclarationLike, ShaderLike, read_declaration, read_shader
 from oldbones.d3d.tokens import CONST_REGISTERS, MOST_VERTEX_BYTES, Tokens, feeds
 from oldbones.d3d.vs.program import Shader, Vector
-from oldbones.d3d.vs.rules import check_shader, with_matrix_masks
+from oldbones.d3d.vs.rules import check_shader
+from oldbones.d3d.vs.spelling import respelled
 from oldbones.errors import OldbonesError, UsageError
 from oldbones.notices import Kind, Notices
 
@@ -129,10 +130,9 @@ class Converter:
                 "Remove the def, and set it with SetVertexShaderConstant"
             )
         registers = binding.make_expressible(declaration, binding.bind_shader(declaration, shader, notices))
-        masked = with_matrix_masks(shader)
         preferred = self.routes(registers.values())
         patched, routes, fixes, widened = patch_shader(
-            masked, registers, preferred, self.options, dict.fromkeys(unfit, _UNFIT)
+            respelled(shader), registers, preferred, self.options, dict.fromkeys(unfit, _UNFIT)
         )
         check_shader(patched, self.options.constants)
         for element, reason in widened.items():
@@ -140,12 +140,13 @@ class Converter:
                 Kind.REPAIRED, f"{label(element)} is widened in the vertices, not fixed up in the shader: {reason}"
             )
         result = self._result(registers, routes, keeping_gaps(routes, self.strides), fixes, patched.constants, notices)
+        added = patched.constants.keys() - shader.constants.keys()
         return replace(
             result,
             original_shader=shader,
             palette=self.options.palette,
             shader=replace(patched, inputs={}, constants={}),
-            changes=(*result.changes, *shader_changes(declaration, registers.values(), given, masked != shader)),
+            changes=(*result.changes, *shader_changes(declaration, registers.values(), given, added)),
         )
 
     def _result(

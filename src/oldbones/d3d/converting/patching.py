@@ -7,10 +7,10 @@ import numpy as np
 
 from oldbones.d3d.buffers.routes import Route, compact_route, wide_route
 from oldbones.d3d.converting.options import Options
-from oldbones.d3d.elements import Element, Method
+from oldbones.d3d.elements import Element, Method, Type
 from oldbones.d3d.tokens import CONST_REGISTERS, feeds
 from oldbones.d3d.vs.fixups import NoConstant, NoRoom, patch
-from oldbones.d3d.vs.flow import addressing
+from oldbones.d3d.vs.flow import addresses, comparisons, first_indexed
 from oldbones.d3d.vs.program import Bank, Shader
 
 
@@ -41,6 +41,7 @@ def patch_shader(
 ) -> Patching:
     """`unfit` elements are widened for the reason given. Where room is short, it goes to those that save most."""
     routes, fixes, widened = dict(preferred), {}, {}
+    unfit = {**unfit, **_beyond_checking(shader, registers, preferred)}
     spare, indexed = _spare_constants(shader, registers, options)
 
     def saving(number: int) -> int:
@@ -62,10 +63,27 @@ def patch_shader(
     return Patching(shader, routes, fixes, widened)
 
 
+def _beyond_checking(
+    shader: Shader, registers: Mapping[int, Element], routes: Mapping[Element, Route]
+) -> dict[Element, str]:
+    """Rounding that shows only with the program's own constants, which the check does not have."""
+    indices = {registers[number] for each in addresses(shader) if each.constants for number in each.inputs}
+    compared = {registers[number] for each in comparisons(shader) if each.constants for number in each.inputs}
+    unfit = {}
+    for element, route in routes.items():
+        if route.fixup is None or route.fixup.is_free:
+            continue
+        if element in indices and element.type.format.divisor != 1:
+            unfit[element] = "a0 is computed from it, and rounding could tip the index"
+        elif element in compared and element.type is Type.UBYTE4:
+            unfit[element] = "it is compared with a constant, and its fix-up gives a little more than a whole number"
+    return unfit
+
+
 def _spare_constants(shader: Shader, registers: Mapping[int, Element], options: Options) -> tuple[list[int], str]:
     """From the top down, as programs allot theirs from c0 up. Also what a0 is taken to reach, in words."""
     signed = [number for number, element in registers.items() if np.dtype(element.type.format.storage).kind != "u"]
-    first = addressing(shader).first_indexed(shader, signed)
+    first = first_indexed(shader, signed)
     indexed, words = options.palette or (), ""
     if options.palette is None and first is not None:
         indexed = range(first, options.constants)

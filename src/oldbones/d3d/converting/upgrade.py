@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from oldbones.d3d.converting.account import constant_names
+from oldbones.d3d.converting.account import constant_names, spelling_changes
 from oldbones.d3d.converting.binding import bind_shader
 from oldbones.d3d.converting.comparing import Check, Program, compare, paired, sample_constants, sample_vertices
 from oldbones.d3d.declaration import Declaration, elements_bytes, elements_source, from_records
@@ -12,8 +12,9 @@ from oldbones.d3d.fvf import FVF, elements_fvf, require_fvf
 from oldbones.d3d.reading import DeclarationLike, ShaderLike, read_declaration, read_shader
 from oldbones.d3d.vs.bytecode import from_bytecode, to_bytecode
 from oldbones.d3d.vs.listing import disassemble, vector_text
-from oldbones.d3d.vs.program import FOG, POINT_SIZE, XYZW, Instruction, Shader, Target
-from oldbones.d3d.vs.rules import MOST_CONSTANTS, check_shader, with_matrix_masks
+from oldbones.d3d.vs.program import Shader
+from oldbones.d3d.vs.rules import MOST_CONSTANTS, check_shader
+from oldbones.d3d.vs.spelling import respelled
 from oldbones.notices import Kind, Notice, Notices
 
 
@@ -78,21 +79,10 @@ def to_d3d9(declaration: DeclarationLike, shader: ShaderLike | None = None) -> U
     given = replace(given, constants={**original.constants, **given.constants})
     notices = Notices([*notices, *check_shader(given, MOST_CONSTANTS)])
     registers = bind_shader(original, given, notices)
-    instructions = tuple(map(_strict, with_matrix_masks(given).instructions))
     inputs = {number: element.semantic for number, element in registers.items()}
-    upgraded = replace(given, instructions=instructions, inputs=inputs, minor_version=1)
+    upgraded = replace(respelled(given), inputs=inputs, minor_version=1)
     check = _check(original, Program(given, registers), elements, upgraded)
     return Upgrade(original, elements, upgraded, tuple(_changes(original, given, upgraded)), tuple(notices), check)
-
-
-def _strict(instruction: Instruction) -> Instruction:
-    """Direct3D 9 wants a scalar's one component named, and no mask on its scalar outputs."""
-    if instruction.op.is_scalar:
-        [source] = instruction.sources
-        instruction = replace(instruction, sources=(source._replace(swizzle=source.swizzle[3:] * 4),))
-    if instruction.target in (Target(FOG, (0,)), Target(POINT_SIZE, (0,))) and instruction.target:
-        instruction = replace(instruction, target=Target(instruction.target.register, XYZW))
-    return instruction
 
 
 def _check(original: Declaration, before: Program, elements: tuple[Element, ...], shader: Shader) -> Check:
@@ -103,12 +93,11 @@ def _check(original: Declaration, before: Program, elements: tuple[Element, ...]
 
 
 def _changes(original: Declaration, before: Shader, after: Shader) -> Iterator[str]:
-    if not before.inputs:
-        yield "The shader gains a dcl for each input. The usages are only labels: those of fixed function's registers."
+    if not after.inputs.items() <= before.inputs.items():
+        yield "The shader gets a dcl for each input. The usages are only labels: those of fixed function's registers."
     if original.constants:
         yield (
             f"CONST of {constant_names(original.constants)} becomes def in the shader. "
             "The program can no longer overwrite such constants, and other shaders no longer see them."
         )
-    if before.instructions != after.instructions:
-        yield "Swizzles and write masks are spelled out where Direct3D 9's assembler needs them."
+    yield from spelling_changes(before)

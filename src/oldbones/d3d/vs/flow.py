@@ -1,48 +1,66 @@
 """What flows where in a shader. vs_1_1 has no branches, so one pass in either direction tells all."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from oldbones.d3d.vs.program import A0, Bank, Op, Register, Shader, Target
 
+_COMPARISONS = (Op.SLT, Op.SGE)
 
-class Addressing(NamedTuple):
-    """What a0 is computed from."""
+
+class Origins(NamedTuple):
+    """What an instruction's result is computed from."""
 
     inputs: set[int]
-    constants: set[int]
+    constants: set[int]  # those that the program sets, and not the shader's own
     subtracts: bool  # something on the way can make it negative
 
-    def first_indexed(self, shader: Shader, signed_inputs: Collection[int]) -> int | None:
-        """The lowest constant that a0 can reach, given that the program's own constants do not make it negative."""
-        sources = (source for instruction in shader.instructions for source in instruction.sources)
-        bases = [source.register.number for source in sources if source.relative]
-        return None if not bases else 0 if self.subtracts or self.inputs & set(signed_inputs) else min(bases)
+
+def addresses(shader: Shader) -> Iterator[Origins]:
+    """Of each value that a0 is given."""
+    numbered = enumerate(shader.instructions)
+    return (_origins(shader, at) for at, each in numbered if each.target and each.target.register == A0)
 
 
-def addressing(shader: Shader) -> Addressing:
+def comparisons(shader: Shader) -> Iterator[Origins]:
+    return (_origins(shader, at) for at, each in enumerate(shader.instructions) if each.op in _COMPARISONS)
+
+
+def first_indexed(shader: Shader, signed_inputs: Collection[int]) -> int | None:
+    """The lowest constant that a0 can reach, given that the program's own constants do not make it negative."""
+    sources = (source for instruction in shader.instructions for source in instruction.sources)
+    bases = [source.register.number for source in sources if source.relative]
+    if not bases:
+        return None
+    goes_down = any(each.subtracts or not each.inputs.isdisjoint(signed_inputs) for each in addresses(shader))
+    return 0 if goes_down else min(bases)
+
+
+def _origins(shader: Shader, last: int) -> Origins:
     inputs, constants, subtracts = set(), set(), False
     needed: set[tuple[Register, int]] = set()
-    for instruction in reversed(shader.instructions):
+    for at in range(last, -1, -1):
+        instruction = shader.instructions[at]
         if instruction.target is None:
             continue
         register = instruction.target.register
-        parts = tuple(part for part in instruction.written if (register, part) in needed or (register, part) == (A0, 0))
+        parts = tuple(part for part in instruction.written if at == last or (register, part) in needed)
         if not parts:
             continue
         needed -= {(register, part) for part in parts}
         subtracts |= instruction.op in (Op.SUB, Op.LOG, Op.LOGP)
         for source, read in replace(instruction, target=Target(register, parts)).reads():
             bank, number = source.register
-            defined = shader.constants.get(number) if bank is Bank.CONSTANT else None
-            subtracts |= source.negated or (defined is not None and any(defined[part] < 0 for part in read))
+            subtracts |= source.negated
             needed |= {(source.register, part) for part in read}
             if bank is Bank.INPUT:
                 inputs.add(number)
+            elif bank is Bank.CONSTANT and number in shader.constants and not source.relative:
+                subtracts |= any(shader.constants[number][part] < 0 for part in read)
             elif bank is Bank.CONSTANT:
                 constants.add(number)
-    return Addressing(inputs, constants, subtracts)
+    return Origins(inputs, constants, subtracts)
 
 
 def idle_temporaries(shader: Shader, first: int, last: int, count: int) -> list[int]:

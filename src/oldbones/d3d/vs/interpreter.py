@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from oldbones.arrays import Array, Floats
-from oldbones.d3d.vs.program import A0, FOG, POINT_SIZE, Bank, Instruction, Op, Register, Shader, Source
+from oldbones.d3d.vs.program import A0, Bank, Instruction, Op, Register, Shader, Source
 from oldbones.errors import UsageError
 
 # A register's value is a list of four components, each of shape (V,) or (1,), so that swizzles and masks copy nothing.
@@ -73,8 +73,7 @@ class _Machine:
             return
         lanes = list(self.registers.get(register, _UNWRITTEN))
         for part in instruction.written:
-            if part == 0 or register not in (FOG, POINT_SIZE):  # these two hold x alone
-                lanes[part] = results[part]
+            lanes[part] = results[part]
         self.registers[register] = lanes
 
     def _read(self, source: Source) -> Lanes:

@@ -115,8 +115,11 @@ class Instruction:
 
     @property
     def written(self) -> Components:
-        """The components that it sets. A matrix macro sets no more than its rows, whatever the mask."""
-        return tuple(part for part in self.target.mask if part < (self.op.rows or 4)) if self.target else ()
+        """The components that it sets: whatever the mask, no more than a matrix has rows or a scalar has room."""
+        if self.target is None:
+            return ()
+        room = 1 if self.target.register in (A0, FOG, POINT_SIZE) else self.op.rows or 4
+        return tuple(part for part in self.target.mask if part < room)
 
     @property
     def operands(self) -> tuple[Source, ...]:

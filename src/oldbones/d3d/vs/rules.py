@@ -1,7 +1,6 @@
 """What vs_1_1 hardware and the Direct3D 8 runtime demand of a shader."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from oldbones.d3d.vs.listing import instruction_text, suffix
 from oldbones.d3d.vs.program import A0, POSITION, XYZW, Bank, Instruction, Op, Register, Shader, Source
@@ -41,15 +40,6 @@ def check_shader(shader: Shader, constants: int = CONSTANTS) -> list[Notice]:
     return [Notice(Kind.APPROXIMATED, message) for message in doubts]
 
 
-def with_matrix_masks(shader: Shader) -> Shader:
-    """Sources often leave the mask off a matrix macro, but its tokens must name just the rows that it has."""
-    masked = (
-        replace(each, target=each.target._replace(mask=each.written)) if each.target and each.op.rows else each
-        for each in shader.instructions
-    )
-    return replace(shader, instructions=tuple(masked))
-
-
 def _locate(instruction: Instruction, shader: Shader) -> str:
     return f"{instruction.where or shader.origin}: {instruction_text(instruction)}"
 
@@ -58,7 +48,9 @@ def _absent(registers: list[Register], counts: dict[Bank, int]) -> Iterator[str]
     for register in registers:
         if register.number >= (count := counts[register.bank]):
             last = Register(register.bank, count - 1)
-            yield f"there is no {register}: the {count} {_PLURALS.get(register.bank, 'of its kind')} end at {last}"
+            fault = f"there is no {register}: the {count} {_PLURALS.get(register.bank, 'of its kind')} end at {last}"
+            may_exist = register.bank is Bank.CONSTANT and register.number < MOST_CONSTANTS
+            yield f"{fault} (--constants names a device with more)" if may_exist else fault
 
 
 def _faults(instruction: Instruction, shader: Shader, counts: dict[Bank, int]) -> Iterator[str]:
