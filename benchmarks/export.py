@@ -58,12 +58,14 @@ def rows():
         path = corpus_file(TEXTURED)
         every, one = (
             timed(
-                lambda source, target, threads=threads: oldbones.save(oldbones.load(source), target, threads=threads),
+                lambda source, target, threads=threads: oldbones.save(
+                    oldbones.load(source), target, [], threads=threads
+                ),
                 path,
             )
             for threads in (None, 1)
         )
-        yield Row(f"{TEXTURED} to GLB, with textures", every, "the same on one core", one)
+        yield Row(f"{TEXTURED} to GLB, textures and no animation", every, "the same on one core", one)
 
 
 if __name__ == "__main__":

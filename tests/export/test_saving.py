@@ -13,10 +13,10 @@ import pytest
 from support.corpus import need, worst_miss
 from support.gltf import exported_vertices
 from support.m2 import busy, read_files
-from support.scenes import clip, material, model_of, sheet, square, texture
+from support.scenes import clip, material, model_of, sheet, square, texture, tracks
 
 import oldbones
-from oldbones.model import Blend
+from oldbones.model import Blend, Channel
 from oldbones.sample.builder import build
 from oldbones.sample.writing import write_sample
 
@@ -88,6 +88,13 @@ def test_stl_is_upright_and_has_each_solid_face_once(tmp_path):
     found = facets(*oldbones.save(model, tmp_path / "a.stl", scale=10))
     assert found["normal"].tolist() == [[0, -1, 0]] * 2
     assert found["corners"][0].tolist() == [[-20, 20, -20], [20, 20, -20], [20, 20, 20]]
+
+
+def test_the_rest_shape_of_a_spell_that_fades_in_is_not_empty(tmp_path):
+    swell = {Channel.OPACITY: tracks({0: 0, 0.5: 1}, default=[1])}
+    model = model_of(sheet(material(opacities=(0,))), animations=(clip(swell),), rest=clip(swell, 0.0))
+    assert len(facets(*oldbones.save(model, tmp_path / "a.stl"))) == 2
+    assert len(facets(*oldbones.save(model, tmp_path / "a.stl", "Stand", 0.0))) == 0
 
 
 def test_obj_has_its_material_and_flipped_uvs(tmp_path):

@@ -15,7 +15,7 @@ from oldbones.notices import Kind
 
 
 class Still(NamedTuple):
-    clip: Animation
+    clip: Animation  # with `time`, what gives the materials their colours
     time: float
     positions: Floats
     normals: Floats
@@ -26,8 +26,9 @@ def take_still(model: Model, clip: Animation, time: float | None, scale: float) 
     from oldbones.animate.posing import pose  # with Numba, which glTF does without
 
     drawn = surfaces(model)
-    time = best_time(drawn, clip) if time is None else time
-    appearance = Appearance.at(clip, Times.playing(clip, time))
+    colored = model.idle if clip is model.rest else clip  # a spell at rest has not faded in yet
+    time = best_time(drawn, colored) if time is None else time
+    appearance = Appearance.at(colored, Times.playing(colored, time))
     showing = [surface for surface in drawn if appearance.color(surface.material)[0, 3] >= INVISIBLE]
     if not showing:
         model.warnings.add(Kind.SKIPPED, "the file is empty: no triangles show at this time")
@@ -37,4 +38,4 @@ def take_still(model: Model, clip: Animation, time: float | None, scale: float) 
     if not np.isfinite(positions).all():
         raise OldbonesError(f"{model.origin}: animation {clip.name}: the posed vertices are too large for a float")
     normals = model.mesh.normals if posed.normals is None else np.nan_to_num(posed.normals)
-    return Still(clip, time, positions, normals, showing)
+    return Still(colored, time, positions, normals, showing)

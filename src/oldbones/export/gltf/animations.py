@@ -55,24 +55,23 @@ class Animations:
     def _accessors(self, rows: Array, starts: Array, bounded: bool) -> list[int]:
         """An accessor for each run of rows. Equal runs share one, so aliases and held poses cost little."""
         data, stride = rows.tobytes(), rows.shape[1] * rows.itemsize
-        pieces = [data[start:end] for start, end in pairwise((starts * stride).tolist())]
-        distinct = list(dict.fromkeys(pieces))
-        packed = b"".join(distinct)
+        numbers: dict[bytes, int] = {}
+        first = self._document.add("accessors")
+        chosen = [
+            numbers.setdefault(data[start:end], first + len(numbers))
+            for start, end in pairwise((starts * stride).tolist())
+        ]
+        packed = b"".join(numbers)
         view, (component, element) = self._document.add_view(packed), layout(rows).values()
-        ends = np.fromiter(map(len, distinct), np.intp, len(distinct)).cumsum()
+        lengths = np.fromiter(map(len, numbers), np.intp, len(numbers))
+        ends = lengths.cumsum()
         accessors = [
-            {
-                "bufferView": view,
-                "byteOffset": start,
-                "count": (end - start) // stride,
-                "componentType": component,
-                "type": element,
-            }
-            for start, end in pairwise([0, *ends.tolist()])
+            {"bufferView": view, "byteOffset": offset, "count": keys, "componentType": component, "type": element}
+            for offset, keys in zip((ends - lengths).tolist(), (lengths // stride).tolist(), strict=True)
         ]
         if bounded:
             lasts = np.frombuffer(packed, rows.dtype)[ends // stride - 1].tolist()
             for accessor, last in zip(accessors, lasts, strict=True):
                 accessor["min"], accessor["max"] = (0,), (last,)
-        numbers = dict(zip(distinct, count(self._document.add("accessors", *accessors))))
-        return [numbers[piece] for piece in pieces]
+        self._document.add("accessors", *accessors)
+        return chosen

@@ -53,7 +53,7 @@ def add_bone_motion(
             warn_of_global_loops(model)
     baked = _independent_bones(model.skeleton, moved)
     jobs = [partial(_bake, model, reel, baked, threads)] if baked.any() else []
-    jobs += [partial(_copy, bank, channel, (moved[channel] & ~baked).nonzero()[0]) for channel, bank in banks.items()]
+    jobs += [partial(_copy, bank, channel, moved[channel] & ~baked) for channel, bank in banks.items()]
     for motions in in_parallel(call, jobs, threads if keyed.size > _TRACKS_FOR_THREADS else 1):
         for bones, channel, curves in motions:
             animations.move([rig.nodes[bone] for bone in bones], _PATHS[channel], curves)
@@ -76,8 +76,11 @@ def _independent_bones(skeleton: Skeleton, moved: dict[Channel, Bools]) -> Bools
     return independent
 
 
-def _copy(bank: Bank, channel: Channel, bones: Array) -> list[_Motion]:
-    return [_Motion(bones.tolist(), channel, bank.curves(bones))] if len(bones) else []
+def _copy(bank: Bank, channel: Channel, chosen: Bools) -> list[_Motion]:
+    """The few bones on global loops go apart, so that unrolling those does not pass over every key."""
+    loops = (bank.periods >= 0).any(axis=0)
+    groups = [group.nonzero()[0] for group in (chosen & ~loops, chosen & loops) if group.any()]
+    return [_Motion(bones.tolist(), channel, bank.curves(bones)) for bones in groups]
 
 
 def _bake(model: Model, reel: Reel, baked: Bools, threads: int | None) -> list[_Motion]:
