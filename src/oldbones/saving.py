@@ -12,7 +12,7 @@ from oldbones.export.pictures import encode_still, picture_format
 from oldbones.export.selection import Choice, chosen_clips, with_all_parts, without_textures
 from oldbones.export.still import take_still
 from oldbones.export.stl import encode_stl
-from oldbones.files.folder import file_at
+from oldbones.files.data import Paths, open_data
 from oldbones.formats.images import read_image
 from oldbones.model import Animation, Model
 from oldbones.output import write_files
@@ -63,11 +63,16 @@ def save(
     return list(files)
 
 
-def save_texture(source: str | PathLike[str], path: str | PathLike[str], threads: int | None = None) -> list[Path]:
-    """Write the largest level of a BLP or other image as a PNG, JPEG, WebP or GIF file. Returns the file written."""
+def save_texture(
+    source: str | PathLike[str], path: str | PathLike[str], threads: int | None = None, *, data: Paths | None = None
+) -> list[Path]:
+    """Write the largest level of a BLP or other image as a PNG, JPEG, WebP or GIF file. Returns the file written.
+
+    source: a path, or a name in `data`, which is as in `load`.
+    """
     target = Path(path)
-    kind = picture_format(target)
-    write_files({target: encode_still(read_image(file_at(Path(source))).pixels, kind, threads)}, [Path(source)])
+    kind, file = picture_format(target), open_data(data).texture(source)
+    write_files({target: encode_still(read_image(file).pixels, kind, threads)}, filter(None, [file.path]))
     return [target]
 
 

@@ -169,6 +169,12 @@ def test_wrong_calls_write_nothing(cli, tmp_path, scarab, status, name, options)
     assert not list(tmp_path.iterdir())
 
 
+def test_a_texture_by_its_name_in_the_data(tmp_path, scarab):
+    source = min(scarab.parent.glob("*.blp"))
+    (written,) = oldbones.save_texture(source.stem.upper(), tmp_path / "a.png", data=scarab.parent)
+    np.testing.assert_array_equal(PIL.Image.open(written), oldbones.load_texture(source))
+
+
 def test_an_input_is_never_replaced(tmp_path):
     source = tmp_path / "a.png"
     PIL.Image.new("RGB", (2, 2)).save(source)
