@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 import pytest
-from support.x_files import ARM, HEADER, binary, clip, frame, keys, mesh, read, zipped
+from support.x_files import ARM, HEADER, binary, clip, frame, keys, mesh, read, said, zipped
 
 import oldbones
 from oldbones import OldbonesError
@@ -41,9 +41,13 @@ def test_a_fault_in_text_names_its_line(good, bad, cause, line_end):
         read(TEXT.replace(good, bad).replace(b"\n", line_end))
 
 
-def test_decimal_commas_are_not_misread():
-    with pytest.raises(OldbonesError, match="line"):
-        read(mesh().replace(".", ","))
+def test_decimal_commas_that_could_be_separators_are_named():
+    with pytest.raises(OldbonesError, match=r"line 13: .*decimal commas"):
+        read(ARM.replace(".", ","))
+
+
+def test_a_mesh_with_no_area_is_reported():
+    assert "nothing to see" in said(read(mesh(points=[(0, 0, 0)] * 3)))
 
 
 def test_a_fault_in_binary_names_its_offset():

@@ -61,6 +61,16 @@ def test_a_face_that_chooses_a_material_past_the_last():
     assert "face 1 uses material 7 of 2" in said(model)
 
 
+def test_a_list_that_lacks_a_count_is_reported():
+    model = read(painted(material(), material()).replace("2; 2; 0,1;;", "2; 0,1;;"))
+    assert "chooses materials for 1 of 2 faces" in said(model)
+
+
+@pytest.mark.parametrize(("alpha", "two_sided"), [(1, False), (0.999, True), (0.99, False)])
+def test_an_alpha_just_under_one_shows_both_sides(alpha, two_sided):
+    assert materials(read(painted(material(color=(1, 1, 1, alpha))) * 2))[0].two_sided == two_sided
+
+
 def test_an_alpha_of_zero_is_kept_only_beside_other_alphas():
     clear = material(color=(1, 0, 0, 0))
     assert materials(read(painted(clear)))[0].blend is Blend.OPAQUE

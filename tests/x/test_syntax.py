@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.x_files import ARM, HEADER, binary, frame, material, mesh, painted, read, said, zipped
+from support.x_files import ARM, HEADER, binary, clip, frame, keys, material, mesh, painted, read, said, zipped
 
 import oldbones
+from oldbones.formats.x.encoding import Hints
 from oldbones.formats.x.scanning import scan
 
 TEXT = (HEADER + ARM).encode()
@@ -42,6 +43,10 @@ SAME = {
     "letter case": TEXT.replace(b"Mesh", b"mesh").replace(b"Frame", b"FRAME").replace(b"Filename", b"FileName"),
     "references in another case": TEXT.replace(b"{ Elbow }", b"{ELBOW}").replace(b"{ Sleeve", b"{ sleeve"),
     "exponents": TEXT.replace(b"0.5", b"+05.0").replace(b"05.0;", b"5e-001;").replace(b"+05.0", b".5"),
+    "decimal commas": re.sub(rb"\d+\.\d+", lambda number: (b"%f" % float(number[0])).replace(b".", b","), TEXT),
+    "wide spaces": TEXT.decode().replace(" ", "\u3000").replace("\u3000", " ", 2).encode(),
+    "no-break spaces": TEXT.replace(b"\n ", "\n\xa0".encode()),
+    "a mark where files were joined": TEXT.replace(b"AnimationSet", b"\xef\xbb\xbfAnimationSet"),
     "whole numbers": re.sub(rb"\.0\b", b"", TEXT),
     "C floats": TEXT.replace(b".0;", b".0f;"),
     "unquoted strings": TEXT.replace(b'"cloth.png"', b"cloth.png"),
@@ -85,7 +90,7 @@ def test_the_header_is_reported():
 )
 def test_numbers_are_read_as_python_reads_them(values, form):
     words = [form.format(value) for value in values]
-    found = scan(f"{HEADER}Data {{ {';'.join(words)}; }}{' ' * 40}".encode(), "test.x", None).numbers
+    found = scan(f"{HEADER}Data {{ {';'.join(words)}; }}{' ' * 40}".encode(), "test.x", Hints()).numbers
     np.testing.assert_allclose(found, [float(word) for word in words], rtol=1e-15, atol=1e-290)
 
 
@@ -96,7 +101,7 @@ def test_numbers_that_are_not_finite_become_zero(word):
     assert "not finite" in said(model)
 
 
-@pytest.mark.parametrize("name", ["01", "3DS-root.001", "Bip01 L Thigh", "Material_#25", "inf", "1e5"])
+@pytest.mark.parametrize("name", ["01", "3DS-root.001", "Bip01 L Thigh", "Material_#25", "Material #25", "inf", "1e5"])
 def test_odd_names(name):
     model = read(mesh(name=name) + frame(name, f"{{ {name} }}"))
     assert (model.skeleton.names, model.skeleton.joint_bones.tolist()) == ((name,), [0])
@@ -117,6 +122,39 @@ def test_names_in_three_encodings(store, bone, image, encoding):
     model = read(store(text, encoding=encoding), {image: b""})
     assert model.skeleton.names == (bone,)
     assert model.textures[0].source.origin == image
+
+
+@pytest.mark.parametrize("store", [lambda text, encoding: (HEADER + text).encode(encoding), binary], ids=["txt", "bin"])
+@pytest.mark.parametrize(("image", "encoding"), [("Öl.bmp", "cp1252"), ("ﾖl.bmp", "cp932")])
+def test_the_texture_that_exists_settles_the_encoding(store, image, encoding):
+    model = read(store(painted(material(image)), encoding=encoding), {image: b""})
+    assert (model.details["encoding"], model.textures[0].source.origin) == (encoding, image)
+
+
+def test_the_model_s_frames_settle_the_encoding_of_its_clips(tmp_path):
+    (tmp_path / "a.x").write_text(HEADER + frame("Öl", mesh()), "utf-8")
+    (tmp_path / "b.x").write_text(HEADER + clip("Öl", keys(2, {0: (0, 0, 0), 9: (1, 0, 0)})), "cp1252")
+    assert len(oldbones.load(tmp_path / "a.x", animations=tmp_path / "b.x").animations) == 1
+
+
+def test_a_wide_space_in_a_string_is_kept():
+    assert read(painted(material("a\u3000b.png"))).textures[0].name == "a\u3000b.png"
+
+
+def test_a_comma_in_a_name_does_not_lose_the_frame():
+    model = read(frame("Arm,left", mesh()) + clip("Arm,left", keys(2, {0: (5, 0, 0)})))
+    assert oldbones.pose(model, 0).positions[0].tolist() == [6, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (mesh() + "MeshTextureCoords { 3; 0;0;, 1;0;, 0;1;; }", "line 3: MeshTextureCoords: lies in no Mesh"),
+        (frame("A", mesh(), np.eye(4)).replace("Frame ", "Fram "), "line 2: FrameTransformMatrix: lies in no Frame"),
+    ],
+)
+def test_an_object_out_of_place_is_reported(text, warning):
+    assert warning in said(read(text))
 
 
 def test_the_encoding_can_be_given():

@@ -6,21 +6,23 @@ import numpy as np
 
 from oldbones import limits
 from oldbones.arrays import Floats, Ints
-from oldbones.formats.x.document import Document, Node
+from oldbones.formats.x.document import Node
 from oldbones.formats.x.frames import Frames
-from oldbones.formats.x.kernels.faces import is_sheet
+from oldbones.formats.x.kernels.faces import count_facings
+from oldbones.formats.x.kernels.influences import copy_influences
 from oldbones.formats.x.kernels.vertices import bounding_sphere
 from oldbones.formats.x.materials import Materials, Traits
 from oldbones.formats.x.matrices import IDENTITY, matrices_at
 from oldbones.formats.x.shape import Shape, read_shape
 from oldbones.model import Batch, Blend, Mesh, Part, Skeleton
+from oldbones.notices import Kind
 
 
 class Assembly:
-    def __init__(self, document: Document, frames: Frames, materials: Materials) -> None:
+    def __init__(self, frames: Frames, materials: Materials) -> None:
         self.parts: list[Part] = []
         self.batches: list[Batch] = []
-        self._origin, self._frames, self._materials = document.origin, frames, materials
+        self._origin, self._frames, self._materials = frames.document.origin, frames, materials
         self._shapes: list[tuple[Shape, list[int]]] = []  # with the model's joint for each of its own
         self._joint_bones: list[int] = []
         self._offsets: list[int] = []
@@ -31,7 +33,7 @@ class Assembly:
         for mesh, bone in frames.meshes:
             key = mesh, frames.mirrored[bone]
             if key not in shapes:
-                shapes[key] = read_shape(document, mesh, frames, frames.mirrored[bone])
+                shapes[key] = read_shape(frames, *key)
             if shape := shapes[key]:
                 self._place(shape, mesh, bone)
 
@@ -50,10 +52,10 @@ class Assembly:
             np.add(shape.triangles, own.start, out=triangles[faces])
             for index, coordinates in shape.uvs.items():
                 uvs[own, index, 0], uvs[own, index, 1] = coordinates.T  # by column, which NumPy copies faster
-            if shape.skin:
-                slots = shape.skin.weights.shape[1]
-                weights[own, :slots] = shape.skin.weights
-                joints[own, :slots] = np.array(palette, np.int32).take(shape.skin.joints)
+            if skin := shape.skin:
+                copy_influences(
+                    skin.weights, skin.joints, skin.rows, np.array(palette, np.int32), weights[own], joints[own]
+                )
             else:
                 weights[own, 0], joints[own, 0] = 1, palette[0]
             if colors is not None and shape.colors is not None:
@@ -73,9 +75,9 @@ class Assembly:
         joints = zip(shape.skin.bones, shape.skin.offsets, strict=True) if shape.skin else [(None, IDENTITY)]
         palette = [self._frame_joint(bone) if own is None else self._add_joint(own, offset) for own, offset in joints]
         self._shapes.append((shape, palette))
-        self._add_parts(
-            shape, self._frames.document.name(mesh) or (self._frames.names[bone] if bone >= 0 else ""), palette
-        )
+        frame_name = self._frames.names[bone] if bone >= 0 else ""
+        name = self._frames.document.name(mesh) or frame_name or f"mesh {len(self._shapes) - 1}"
+        self._add_parts(shape, name, palette, self._traits(shape, mesh))
         self._vertex_count += len(shape.positions)
         self._triangle_count += len(shape.triangles)
         limits.VERTICES.check(self._vertex_count, self._origin)
@@ -93,15 +95,18 @@ class Assembly:
             self._frame_joints[bone] = self._add_joint(bone, IDENTITY)
         return self._frame_joints[bone]
 
-    def _add_parts(self, shape: Shape, mesh_name: str, palette: list[int]) -> None:
+    def _traits(self, shape: Shape, mesh: Node) -> Traits:
         has_alpha = shape.colors is not None and bool(shape.colors[:, 3].min() < 1)
-        is_lone_sheet = len(self._frames.meshes) == 1 and is_sheet(shape.positions, shape.triangles)
-        traits = Traits(0 in shape.uvs, shape.colors is not None, has_alpha, is_lone_sheet)
+        facings = count_facings(shape.positions, shape.triangles) if len(self._frames.meshes) == 1 else None
+        if facings == 0:
+            self._frames.document.warn(Kind.SKIPPED, mesh, "no triangle has any area, so there is nothing to see")
+        return Traits(0 in shape.uvs, shape.colors is not None, has_alpha, is_lone_sheet=facings == 1)
+
+    def _add_parts(self, shape: Shape, mesh_name: str, palette: list[int], traits: Traits) -> None:
         first = 0
         for number, run in enumerate(shape.runs):
             material = self._materials.get(run.material, traits)
-            name = mesh_name or f"mesh {len(self._shapes) - 1}"
-            name += f" {material.name or number}" if len(shape.runs) > 1 else ""
+            name = f"{mesh_name} {material.name or number}" if len(shape.runs) > 1 else mesh_name
             part, blends = Part(name, self._triangle_count + first, run.triangle_count), material.blend is Blend.ALPHA
             corners = shape.triangles[first : first + run.triangle_count].ravel()
             self.batches.append(Batch(len(self.parts), material, transparent=blends))
@@ -115,5 +120,5 @@ def _joined(arrays: list[Floats]) -> Floats:
 
 def _sortable(part: Part, shape: Shape, corners: Ints, palette: list[int]) -> Part:
     center, radius = bounding_sphere(shape.positions, corners)
-    joint = palette[shape.skin.joints[corners[0], 0] if shape.skin else 0]
+    joint = palette[shape.skin.heaviest_joint(corners[0]) if shape.skin else 0]
     return replace(part, sort_center=center, sort_radius=radius, sort_joint=joint)

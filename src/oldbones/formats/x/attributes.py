@@ -108,7 +108,8 @@ def _unpack(fields: Fields, elements: list[Element], attributes: Attributes) -> 
             attributes.colors = values
         else:
             is_biased = element.type in (Type.D3DCOLOR, Type.UBYTE4N, Type.USHORT4N)
-            attributes.normals = right_handed(values[:, :3] * 2 - 1 if is_biased else values[:, :3])
+            normals = values[:, :3].astype(np.float64)
+            attributes.normals = right_handed(normals * 2 - 1 if is_biased else normals)
 
 
 def _is_wanted(element: Element, attributes: Attributes) -> bool:

@@ -3,14 +3,14 @@
 import re
 import struct
 import zlib
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from typing import NamedTuple
 
 from oldbones import limits
 from oldbones.errors import OldbonesError
 
 # Editors add a byte-order mark or blank lines, and authors who type the header get its spaces wrong.
-_HEADER = re.compile(rb"(\xef\xbb\xbf)?\s*xof\s*(\d{4})\s*(txt|bin|tzip|bzip)\s*(0032|0064)", re.IGNORECASE)
+_HEADER = re.compile(rb"\s*xof\s*(\d{4})\s*(txt|bin|tzip|bzip)\s*(0032|0064)", re.IGNORECASE)
 _HEADER_SIZE = 16
 _BLOCK = struct.Struct("<HH2s")  # unpacked size, packed size counting the signature, signature
 _WINDOW = 32768
@@ -22,7 +22,7 @@ class Container(NamedTuple):
     version: int  # 302 or 303
     flavor: str  # txt, bin, tzip or bzip
     float_bits: int
-    is_utf8: bool  # by a byte-order mark
+    is_utf8: bool  # it had a byte-order mark
 
     @property
     def is_text(self) -> bool:
@@ -32,14 +32,15 @@ class Container(NamedTuple):
 def open_container(data: bytes, origin: str) -> Container:
     if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode("utf-8-sig")
+    is_utf8, data = data.startswith(BOM_UTF8), data.removeprefix(BOM_UTF8)
     header = _HEADER.match(data)
     if not header:
         found = data[:_HEADER_SIZE]
         raise OldbonesError(f"{origin}: offset 0: header: a .x file starts like 'xof 0303txt 0032', not {found!r}")
-    mark, version, flavor, float_bits = header.groups()
+    version, flavor, float_bits = header.groups()
     if flavor.lower().endswith(b"zip"):
         data = b"".join([header[0], *_inflate(data, header.end(), origin)])
-    return Container(data, header.end(), int(version), flavor.decode().lower(), int(float_bits), bool(mark))
+    return Container(data, header.end(), int(version), flavor.decode().lower(), int(float_bits), is_utf8)
 
 
 def _inflate(data: bytes, start: int, origin: str) -> list[bytes]:
@@ -53,7 +54,7 @@ def _inflate(data: bytes, start: int, origin: str) -> list[bytes]:
         if len(piece) != size:
             raise OldbonesError(f"{origin}: offset {at:,}: compressed block: does not unpack to its {size:,} bytes")
         pieces.append(piece)
-        window = (window + piece)[-_WINDOW:]
+        window = piece if size == _WINDOW else (window + piece)[-_WINDOW:]
     return pieces
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from oldbones import limits
 from oldbones.arrays import Array
 from oldbones.errors import OldbonesError
+from oldbones.formats.x.encoding import Hints, choose_encoding
 from oldbones.formats.x.kernels import tokens, tree
 from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.scanning import scan
@@ -28,7 +29,17 @@ _PARENTS = (
     Template.MATERIAL,
     Template.MESH_MATERIAL_LIST,
 )
-_REPEATS = limits.Limit(4 * limits.KEYS.most, "numbers repeated through references")
+_OWNERS = {
+    Template.ANIMATION_KEY: Template.ANIMATION,
+    Template.FRAME_TRANSFORM_MATRIX: Template.FRAME,
+    Template.MESH_MATERIAL_LIST: Template.MESH,
+    Template.MESH_NORMALS: Template.MESH,
+    Template.MESH_TEXTURE_COORDS: Template.MESH,
+    Template.MESH_VERTEX_COLORS: Template.MESH,
+    Template.SKIN_WEIGHTS: Template.MESH,
+    Template.TEXTURE_FILENAME: Template.MATERIAL,
+}
+_IS_ASTRAY = np.array([[_OWNERS.get(own, parent) != parent for parent in Template] for own in Template])
 NUMBERS_PER_OBJECT = 64  # what one costs to read
 _LONGEST_QUOTE = 60
 _NAMES_IN_A_WARNING = 5
@@ -51,12 +62,11 @@ def _as_lists(table: Array) -> list[memoryview]:
 
 
 class Document:
-    def __init__(self, data: bytes, origin: str, encoding: str | None, warnings: Notices) -> None:
+    def __init__(self, data: bytes, origin: str, hints: Hints, warnings: Notices) -> None:
         self.origin, self.warnings = origin, warnings
-        self.scan = scan(data, origin, encoding)
+        self.scan = scan(data, origin, hints)
         self.numbers = self.scan.numbers
         self._data, self._is_text = self.scan.container.data, self.scan.container.is_text
-        self._encoding = "utf-8" if self._is_text else self.scan.encoding
         self._kinds, self._starts, self._ends, _ = _as_lists(self.scan.tokens.T)
         self._children: dict[Node, dict[int, list[Node]]] = {}
         self._indices: dict[Template, dict[object, list[Node]]] = {}
@@ -66,15 +76,19 @@ class Document:
         self.table: Array = np.empty((tree.ROWS, count), np.int64)
         source = np.frombuffer(self._data, np.uint8)
         outcome = tree.build_tree(source, self.scan.tokens, self.table)
-        texts = np.empty(len(source) + len(self.scan.tokens) + 2 * count, np.uint8)
-        self._texts = texts[: tree.join_texts(source, self.scan.tokens, self.table, texts)].tobytes().split(b"\0")
+        room = np.empty(len(source) + len(self.scan.tokens) + 2 * count, np.uint8)
+        texts = room[: tree.join_texts(source, self.scan.tokens, self.table, room)].tobytes()
+        self._texts = texts.split(b"\0")
+        self.encoding = self.scan.encoding or choose_encoding([] if texts.isascii() else self._texts, hints)
+        self._encoding = "utf-8" if self._is_text else self.encoding
         self.templates, self.parents, self.after, *rows = _as_lists(self.table)
         self._headings, self._braces, self._data_ends, self.firsts, self.ends, self._strays = rows
         self._check(*outcome)
+        self._report_objects_astray()
         if self.scan.not_finite:
             warnings.add(Kind.REPAIRED, f"{origin}: {self.scan.not_finite:,} numbers are not finite, and are read as 0")
-        if encoding is None and self.scan.encoding not in ("ascii", "utf_8"):
-            warnings.add(Kind.GUESSED, f"{origin}: names are read as {self.scan.encoding}; --encoding overrides that")
+        if not hints.given and self.encoding not in ("ascii", "utf_8"):
+            warnings.add(Kind.GUESSED, f"{origin}: names are read as {self.encoding}; --encoding overrides that")
 
     def every(self, template: Template) -> list[Node]:
         nodes: list[Node] = (self.table[tree.TEMPLATE] == int(template)).nonzero()[0].tolist()
@@ -126,7 +140,7 @@ class Document:
     def repeat(self, numbers: int) -> None:
         """Count what is read again, since references could otherwise make a small file into any amount of work."""
         self._repeated += numbers
-        _REPEATS.check(self._repeated - len(self.numbers), self.origin)
+        limits.REPEATS.check(self._repeated - len(self.numbers), self.origin)
 
     def name(self, node: Node) -> str:
         """An object's own, or the one that a reference gives."""
@@ -141,15 +155,20 @@ class Document:
             raise self.error(node, f"{some_of([self._word(stray)])} is not a number", self._starts[stray])
 
     def error(self, node: Node, cause: str, offset: int | None = None) -> OldbonesError:
+        if self.scan.has_likely_decimal_commas:
+            cause += "; the file seems to have decimal commas, which must be points"
+        return OldbonesError(self._message(node, cause, offset))
+
+    def _message(self, node: Node, cause: str, offset: int | None) -> str:
         place = self.scan.place(self._starts[self._headings[node]] if offset is None else offset)
         is_headed = self._headings[node] < self._braces[node]
         words = f"{self._word(self._headings[node])} {self.name(node)}".split() if is_headed else []
-        return OldbonesError(": ".join(filter(None, (self.origin, place, " ".join(words)[:_LONGEST_QUOTE], cause))))
+        return ": ".join(filter(None, (self.origin, place, " ".join(words)[:_LONGEST_QUOTE], cause)))
 
     def warn(self, kind: Kind, node: Node, cause: str, offset: int | None = None) -> None:
         self._warned += 1
         if self._warned <= _PLACED_WARNINGS:
-            self.warnings.add(kind, str(self.error(node, cause, offset)))
+            self.warnings.add(kind, self._message(node, cause, offset))
         else:
             self.warnings.add(kind, f"{self.origin}: more was {kind} than is listed")
 
@@ -185,6 +204,14 @@ class Document:
             self.warn(Kind.SKIPPED, 0, "the words at the end of the file belong to no object", at)
         if spare_brace >= 0:
             self.warn(Kind.REPAIRED, 0, "a '}' closes nothing, and is passed over", self._starts[spare_brace])
+
+    def _report_objects_astray(self) -> None:
+        """A brace in the wrong place or a misspelt heading would otherwise lose them unseen."""
+        templates = self.table[tree.TEMPLATE]
+        for node in _IS_ASTRAY[templates, templates.take(self.table[tree.PARENT])].nonzero()[0].tolist():
+            if self.parents[node] or not self.name(node):  # otherwise it waits to be referred to
+                owner = _OWNERS[self.templates[node]].name.capitalize()
+                self.warn(Kind.SKIPPED, node, f"lies in no {owner}, so it is left out")
 
     def _close(self, unclosed: Node, ends_on_a_brace: bool) -> None:
         """Files that were edited by hand may lack their last braces. One that is missing earlier is a fault."""

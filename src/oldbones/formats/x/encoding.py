@@ -1,14 +1,28 @@
 """The encoding of names, which a .x file does not declare."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
 
 from oldbones.errors import UsageError
 
 _CANDIDATES = ["utf_8", "cp932", "cp1252"]
-_STRING_OR_COMMENT = re.compile(rb'("[^"]*")|(?://|#).*')
-_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,8}(?:[\x80-\xff][@-~]?)+[A-Za-z]{0,8}")
+_NAMES_TRIED = 16
 _ASCII = bytes(range(32, 127))
+# A string or a word. Comments match too, as nothing: tools add them in encodings of their own.
+_NAME = re.compile(rb'"([^"]*)"|(?://|#)[^\r\n]*|/\*.*?(?:\*/|$)|((?:[^\s;,"/]|/(?![/*]))+)')
+_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,8}(?:[\x80-\xff][@-~]?)+[A-Za-z]{0,8}")
+# Japanese keyboards type the first, web pages hold the second, and joining files leaves the third.
+_STRING_OR_WIDE_SPACE = re.compile('("[^"]*")|[\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}\N{BYTE ORDER MARK}]')
+
+
+class Hints(NamedTuple):
+    """What is known of a file's encoding, beside its bytes."""
+
+    given: str | None = None
+    exists: Callable[[str], bool] = lambda name: False  # whether a name, so decoded, is that of something at hand
 
 
 def check_encoding(encoding: str) -> None:
@@ -20,19 +34,46 @@ def check_encoding(encoding: str) -> None:
         raise UsageError(f"encoding: {encoding!r} is not an encoding that extends ASCII, such as utf-8 or cp932")
 
 
-def lines_with_names(text: bytes) -> list[bytes]:
-    """The lines that could tell a text's encoding. Comments are left out: tools add them in encodings of their own."""
-    if text.isascii():
-        return []
-    return [_STRING_OR_COMMENT.sub(rb"\1", line) for line in text.splitlines() if not line.isascii()]
-
-
-def guess_encoding(names: Iterable[bytes]) -> str:
-    sample = b" ".join(word for name in names if not name.isascii() for word in _FOREIGN_WORD.findall(name))
-    if not sample:
+def choose_encoding(names: Iterable[bytes], hints: Hints) -> str:
+    if hints.given:
+        return hints.given
+    foreign = [name for name in dict.fromkeys(names) if not name.isascii()]
+    if not foreign:
         return "ascii"
     from charset_normalizer import from_bytes
 
-    # Names are not prose, so no reading is ruled out for looking odd. Bytes are all but never UTF-8 by chance.
-    readings = from_bytes(sample, cp_isolation=_CANDIDATES, threshold=10, preemptive_behaviour=False)
-    return min((reading.encoding for reading in readings), key=lambda name: name != "utf_8", default="utf_8")
+    # Names are not prose, so no reading is ruled out for looking odd.
+    sample = b" ".join(_FOREIGN_WORD.findall(b" ".join(foreign)))
+    matches = from_bytes(sample, cp_isolation=_CANDIDATES, threshold=10, preemptive_behaviour=False)
+    readings = [match.encoding for match in matches]
+    if not readings or "utf_8" in readings:  # bytes are all but never UTF-8 by chance
+        return "utf_8"
+    foreign.sort(key=lambda name: b"." not in name)  # file names first
+    tried = foreign[:_NAMES_TRIED] if len(readings) > 1 else []
+    return max(readings, key=lambda reading: sum(hints.exists(name.decode(reading, "replace")) for name in tried))
+
+
+def as_utf8(text: bytes, hints: Hints) -> tuple[bytes, str]:
+    """Text that can be scanned, and the encoding that it had. In cp932, the second byte of a letter can be a brace."""
+    if text.isascii():
+        return text, hints.given or "ascii"
+    pieces = _split_at_foreign_lines(text)
+    lines = pieces[1::2]
+    encoding = choose_encoding((string or word for line in lines for string, word in _NAME.findall(line)), hints)
+    pieces[1::2] = [_with_plain_spaces(str(line, encoding, "replace")).encode() for line in lines]
+    return b"".join(pieces), encoding
+
+
+def _split_at_foreign_lines(text: bytes) -> list[bytes | memoryview]:
+    """Runs of ASCII lines and single other lines, by turns. The others are few, so only they are decoded."""
+    is_foreign, view = (np.frombuffer(text, np.uint8) >= 0x80).tobytes(), memoryview(text)
+    pieces, done = list[bytes | memoryview](), 0
+    while (found := is_foreign.find(True, done)) >= 0:
+        start, end = max(text.rfind(b"\n", done, found), done), text.find(b"\n", found) + 1 or len(text)
+        pieces += view[done:start], view[start:end]
+        done = end
+    return [*pieces, view[done:]]
+
+
+def _with_plain_spaces(line: str) -> str:
+    return _STRING_OR_WIDE_SPACE.sub(lambda match: match[1] or " ", line)

@@ -8,6 +8,7 @@ from oldbones.arrays import Doubles, Floats, Ints
 from oldbones.errors import OldbonesError
 from oldbones.formats.x.document import Document, Node
 from oldbones.formats.x.kernels.faces import read_faces
+from oldbones.formats.x.kernels.vertices import flip_z
 
 
 class Misfit(Exception):
@@ -18,8 +19,7 @@ class Misfit(Exception):
 
     def located(self) -> OldbonesError:
         document = self.fields.document
-        findable = self.number is not None and document.scan.container.is_text
-        offset = document.scan.offset_of_number(self.number or 0) if findable else None
+        offset = None if self.number is None else document.scan.offset_of_number(self.number)
         return document.error(self.fields.node, self.cause, offset)
 
 
@@ -56,6 +56,9 @@ class Fields:
         self.at += count
         return self.document.numbers[self.at - count : self.at]
 
+    def rest(self) -> Doubles:
+        return self.take(self.left, "the rest")
+
     def rows(self, width: int, what: str) -> Doubles:
         """A count, and that many rows."""
         count = self.count(f"the number of {what}")
@@ -83,7 +86,7 @@ class Fields:
         return Faces(sizes, corners[: used - count], triangles)
 
 
-def right_handed(vectors: Doubles | Floats) -> Floats:
-    turned = vectors.astype(np.float32)
-    np.negative(turned[:, 2], out=turned[:, 2])
+def right_handed(vectors: Doubles) -> Floats:
+    turned = np.empty(vectors.shape, np.float32)
+    flip_z(vectors.ravel(), turned.ravel())
     return turned

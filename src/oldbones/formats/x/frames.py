@@ -1,5 +1,6 @@
 """The hierarchy of frames, each of which is a bone, and the meshes that hang from them."""
 
+from bisect import bisect_left
 from functools import cached_property
 
 import numpy as np
@@ -30,10 +31,8 @@ class Frames:
         is_placement = (templates == int(_REFERENCE)) & (templates.take(parents) == int(_FRAME))
         self._targets = {reference: self._resolve(reference) for reference in is_placement.nonzero()[0].tolist()}
         self._referred = set(self._targets.values())
-        # For each node, the first from there on that matters here. So whatever an exporter wraps around its frames
-        # and meshes is searched, and all else is passed over.
-        scenery = np.append((_IS_SCENERY.take(templates) | is_placement).nonzero()[0], len(templates))
-        self._next = memoryview(scenery.take(scenery.searchsorted(np.arange(len(templates) + 1))))
+        self._scenery: list[Node] = (_IS_SCENERY.take(templates) | is_placement).nonzero()[0].tolist()
+        self._scenery.append(len(templates))
         self._walk(0, -1, ())
         limits.BONES.check(len(self.parents), document.origin)
 
@@ -43,13 +42,17 @@ class Frames:
         for bone, parent in enumerate(self.parents if any(self.mirrored) else ()):
             self.mirrored[bone] ^= self.mirrored[parent]
 
-        self.names: list[str] = []
+        names = {frame: document.name(frame) for frame in set(self._frames)}  # once, however often it is placed
+        self.names = [names[frame] for frame in self._frames]
         self._bones: dict[str, list[int]] = {}
-        self._name_bones()
+        self._index_bones()
 
     def bones_named(self, name: str) -> list[int]:
         """The first frame of this name: one bone, or more if it is placed several times."""
         return self._bones.get(name) or self._loose_bones.get(loose(name), [])
+
+    def has(self, name: str) -> bool:
+        return bool(self.bones_named(name.strip("{}")))
 
     @cached_property
     def _loose_bones(self) -> dict[str, list[int]]:
@@ -66,10 +69,14 @@ class Frames:
         document.warn(Kind.SKIPPED, frame, f"there is no mesh or frame {some_of([document.name(reference)])}")
         return reference
 
+    def _scenery_from(self, node: Node) -> Node:
+        """The next node that matters here. So whatever an exporter wraps around its frames and meshes is searched."""
+        return self._scenery[bisect_left(self._scenery, node)]
+
     def _walk(self, outer: Node, bone: int, path: tuple[Node, ...]) -> None:
-        document, following, after = self.document, self._next, self.document.after
+        document, after = self.document, self.document.after
         limits.NESTING.check(len(path), document.origin)
-        written, stop = following[outer + 1], after[outer]
+        written, stop = self._scenery_from(outer + 1), after[outer]
         while written < stop:
             node = self._targets.get(written, written)
             template, inner = document.templates[node], None
@@ -88,13 +95,11 @@ class Frames:
                 document.warn(Kind.SKIPPED, node, "is a kind of mesh that oldbones does not read")
             if node != written:
                 document.repeat(NUMBERS_PER_OBJECT * (after[node] - node))
-            if inner is not None and following[node + 1] < after[node]:
+            if inner is not None and self._scenery_from(node + 1) < after[node]:
                 self._walk(node, inner, (*path, node))
-            written = following[after[written]]
+            written = self._scenery_from(after[written])
 
-    def _name_bones(self) -> None:
-        names = {frame: self.document.name(frame) for frame in dict.fromkeys(self._frames)}
-        self.names += map(names.__getitem__, self._frames)
+    def _index_bones(self) -> None:
         for bone, name in enumerate(self.names):
             if name not in self._bones:
                 self._bones[name] = [bone]
@@ -107,8 +112,9 @@ class Frames:
         document = self.document
         places, matrices = np.full(len(document.templates), IDENTITY), document.every(_MATRIX)
         firsts, sizes = document.sizes(matrices)
-        for index in (sizes != 16).nonzero()[0]:
-            raise document.error(matrices[index], f"has {sizes[index]:,} numbers for a matrix, not 16")
+        for matrix, size in zip(matrices, sizes.tolist(), strict=True):
+            if size != 16:
+                raise document.error(matrix, f"has {size:,} numbers for a matrix, not 16")
         places[document.table[tree.PARENT].take(matrices)] = firsts
         for reference, target in self._targets.items():
             if document.templates[target] == _MATRIX:

@@ -15,6 +15,7 @@ from oldbones.notices import Kind
 _SPHERE_COMBINERS = {".sph": "Mod_Opaque", ".spa": "Mod_AddNA"}
 _NOT_A_COLOR_MAP = re.compile("norm|bump|spec|env|cube|refl|height|gloss|light|shadow", re.IGNORECASE)
 _PLAIN_GREY = 0.8
+_TWO_SIDED_ALPHA = 0.9985  # MikuMikuDance culls only at an alpha of 1, so artists write 0.999 to show both sides
 _DEFAULT_NUMBERS = [1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
 
 
@@ -39,10 +40,11 @@ class Materials:
 
     def _read(self, node: Node | None, traits: Traits) -> Material:
         numbers = self._numbers(node) if node else _DEFAULT_NUMBERS
-        red, green, blue, alpha, _, *glow = (min(max(number, 0.0), 1.0) for number in numbers)
-        combiner, stages = self._stages(self._texture_name(node) if node else "", traits)
+        red, green, blue, alpha = map(_saturate, numbers[:4])
+        specular, emissive = _color(numbers[5:8]), _color(numbers[8:])
+        combiner, stages = self._stages(self._texture_name(node).replace("\\\\", "\\") if node else "", traits)
         base = stages[0].texture if stages else None
-        if node and base is not None and not any((red, green, blue, *glow[3:])):
+        if node and base is not None and not any((red, green, blue, *emissive)):
             self._document.warn(Kind.GUESSED, node, "is black, which would hide its texture, so it is drawn white")
             red = green = blue = 1.0
         if traits.has_colors:  # Direct3D lights a vertex's colour in place of the material's
@@ -57,17 +59,16 @@ class Materials:
             stages,
             Blend.ALPHA if blends else Blend.OPAQUE,
             name=self._document.name(node) if node else "",
-            two_sided=traits.is_lone_sheet,
+            two_sided=traits.is_lone_sheet or _TWO_SIDED_ALPHA <= alpha < 1,
             diffuse=(red, green, blue, alpha),
-            specular=(glow[0], glow[1], glow[2]),
-            emissive=(glow[3], glow[4], glow[5]),
+            specular=specular,
+            emissive=emissive,
             specular_power=max(numbers[4], 0.0),
         )
 
     def _numbers(self, node: Node) -> list[float]:
         """Diffuse RGBA, power, specular RGB, emissive RGB."""
-        fields = Fields(self._document, node)
-        numbers: list[float] = fields.take(fields.left, "colours").tolist()
+        numbers: list[float] = Fields(self._document, node).rest().tolist()
         if len(numbers) == len(_DEFAULT_NUMBERS) + 2:  # some exporters give every colour an alpha
             return numbers[:8] + numbers[9:12]
         if len(numbers) != len(_DEFAULT_NUMBERS):
@@ -86,12 +87,12 @@ class Materials:
     def _texture_name(self, node: Node) -> str:
         for file_name in self._document.members(node, Template.TEXTURE_FILENAME):
             if name := " ".join(self._document.strings(file_name)).strip():
-                return name.replace("\\\\", "\\")
+                return name
         for effect in self._document.members(node, Template.EFFECT_INSTANCE):
             for parameter in self._document.members(effect, Template.EFFECT_PARAM_STRING):
                 role, name = [*self._document.strings(parameter), ""][:2]
                 if name.casefold().endswith(IMAGE_SUFFIXES) and not _NOT_A_COLOR_MAP.search(role):
-                    return name.replace("\\\\", "\\")
+                    return name
         return ""
 
     def _stages(self, file_names: str, traits: Traits) -> tuple[str, tuple[Stage, ...]]:
@@ -103,3 +104,12 @@ class Materials:
             shine = Stage(self._textures.named(spheres[0]), Coordinates.SPHERE)
             return _SPHERE_COMBINERS[spheres[0][-4:].casefold()], (Stage(base), shine)
         return ("Diffuse", ()) if base is None else ("Mod", (Stage(base),))
+
+
+def _saturate(number: float) -> float:
+    return 0.0 if number <= 0 else 1.0 if number > 1 else number
+
+
+def _color(numbers: list[float]) -> tuple[float, float, float]:
+    red, green, blue = map(_saturate, numbers)
+    return red, green, blue

@@ -9,7 +9,7 @@ from oldbones.formats.options import ReadOptions
 from oldbones.formats.x.assembly import Assembly
 from oldbones.formats.x.clips import Clips
 from oldbones.formats.x.document import Document
-from oldbones.formats.x.encoding import check_encoding
+from oldbones.formats.x.encoding import Hints, check_encoding
 from oldbones.formats.x.fields import Misfit
 from oldbones.formats.x.frames import UNDRAWN, Frames
 from oldbones.formats.x.kernels.tree import Template
@@ -22,7 +22,7 @@ from oldbones.notices import Notices
 def read_x(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Model:
     _check(options)
     try:
-        return _read(Document(data, file.origin, options.encoding, Notices()), file, finder, options)
+        return _read(data, file, finder, options)
     except Misfit as misfit:
         raise misfit.located() from None
 
@@ -34,9 +34,12 @@ def _check(options: ReadOptions) -> None:
         raise UsageError(f"ticks per second must be a number above 0, not {options.ticks_per_second}")
 
 
-def _read(document: Document, file: File, finder: Finder, options: ReadOptions) -> Model:
-    frames, textures = Frames(document), Textures(finder, options, document.warnings)
-    assembly = Assembly(document, frames, Materials(document, textures))
+def _read(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Model:
+    warnings = Notices()
+    textures = Textures(finder, options, warnings)
+    document = Document(data, file.origin, Hints(options.encoding, textures.exists), warnings)
+    frames = Frames(document)
+    assembly = Assembly(frames, Materials(document, textures))
     if not assembly.parts:
         raise OldbonesError(f"{file.origin}: has no mesh{_instead_of_a_mesh(document)}")
     textures.report_unused()
@@ -44,7 +47,7 @@ def _read(document: Document, file: File, finder: Finder, options: ReadOptions) 
     clips = Clips(frames, options.ticks_per_second)
     clips.add_from(document, "Animation")
     for other in options.animation_files:
-        animations = Document(other.read(), other.origin, options.encoding, document.warnings)
+        animations = Document(other.read(), other.origin, Hints(options.encoding, frames.has), warnings)
         if not clips.add_from(animations, _stem(other)):
             raise OldbonesError(f"{other.origin}: has no animation that moves a frame of {file.origin}")
 
@@ -63,11 +66,11 @@ def _read(document: Document, file: File, finder: Finder, options: ReadOptions) 
         details={
             "storage": container.flavor,
             "float_bits": container.float_bits,
-            "encoding": document.scan.encoding.replace("_", "-"),
+            "encoding": document.encoding.replace("_", "-"),
             "meshes": len(frames.meshes),
         },
         files=tuple(source.path for source in (file, *options.animation_files) if source.path),
-        warnings=document.warnings,
+        warnings=warnings,
     )
 
 

@@ -1,26 +1,33 @@
 """A file as tokens and numbers, whichever way it is stored."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from oldbones import limits
 from oldbones.arrays import Array, Doubles
 from oldbones.formats.x.container import Container, open_container
-from oldbones.formats.x.encoding import guess_encoding, lines_with_names
+from oldbones.formats.x.encoding import Hints, as_utf8
 from oldbones.formats.x.kernels import tokens
 from oldbones.formats.x.kernels.binary import scan_binary
 from oldbones.formats.x.kernels.text import scan_text
 
 _TABLE_ROWS = 2048
 
+# In some countries `printf("%f")` writes 0,500000, which scans as two whole numbers. No index starts with a 0.
+_SURE_DECIMAL_COMMAS = re.compile(rb",0\d{5}[;,] ?-?\d+,\d{6}[;,]")
+_LIKELY_DECIMAL_COMMAS = re.compile(rb",\d+; ?-?\d+,\d+;")
+_DECIMAL_COMMA = re.compile(rb"\b(\d+),(\d{6})\b")
+_FIRST_NUMBERS, _FIRST_BYTES = 256, 1 << 16
+
 
 @dataclass(frozen=True)
 class Scan:
     container: Container
-    encoding: str  # of the names, as they were stored
+    encoding: str | None  # that text had before it became UTF-8; None for a binary file
     tokens: Array
     numbers: Doubles
     not_finite: int  # how many numbers were read as 0 for that reason
@@ -33,8 +40,22 @@ class Scan:
         line_feeds = data.count(b"\n", 0, offset)
         return f"line {1 + (line_feeds or data.count(b'\r', 0, offset))}{unpacked}"
 
-    def offset_of_number(self, index: int) -> int:
-        """In text. Offsets are not kept, so this scans again."""
+    @cached_property
+    def has_likely_decimal_commas(self) -> bool:
+        return self.container.is_text and self._has_commas(_LIKELY_DECIMAL_COMMAS)
+
+    @property
+    def has_sure_decimal_commas(self) -> bool:
+        return self._has_commas(_SURE_DECIMAL_COMMAS)
+
+    def _has_commas(self, pattern: re.Pattern[bytes]) -> bool:
+        has_points = np.count_nonzero(self.numbers[:_FIRST_NUMBERS] % 1)
+        return not has_points and bool(pattern.search(self.container.data, endpos=_FIRST_BYTES))
+
+    def offset_of_number(self, index: int) -> int | None:
+        """Only in text. Offsets are not kept, so this scans again."""
+        if not self.container.is_text:
+            return None
         text = np.frombuffer(self.container.data, np.uint8)
         state, numbers, table = _start(self.container), np.empty(index), np.empty((_TABLE_ROWS, 4), np.int64)
         while scan_text(text, state, numbers, table):
@@ -42,18 +63,20 @@ class Scan:
         return int(state[tokens.AT])
 
 
-def scan(data: bytes, origin: str, encoding: str | None) -> Scan:
+def scan(data: bytes, origin: str, hints: Hints) -> Scan:
     container = open_container(data, origin)
     if not container.is_text:
         scanner = partial(scan_binary, np.frombuffer(container.data, np.uint8), container.float_bits // 8)
-        table, numbers, not_finite = _run(scanner, container, len(container.data) // 4, origin)
-        encoding = encoding or guess_encoding(_binary_names(container.data, table))
-        return Scan(container, encoding, table, numbers, not_finite)
+        return Scan(container, None, *_run(scanner, container, len(container.data) // 4, origin))
+    text, encoding = as_utf8(container.data, Hints("utf_8") if container.is_utf8 else hints)
+    scanned = _scan_text(container._replace(data=text), encoding, origin)
+    if scanned.has_sure_decimal_commas:
+        text = _DECIMAL_COMMA.sub(rb"\1.\2", text)
+        return _scan_text(container._replace(data=text), encoding, origin)
+    return scanned
 
-    encoding = "utf_8" if container.is_utf8 else encoding or guess_encoding(lines_with_names(container.data))
-    if encoding not in ("ascii", "utf_8"):  # the second byte of a Japanese letter can be a brace
-        header, body = container.data[: container.start], container.data[container.start :]
-        container = container._replace(data=header + body.decode(encoding, "replace").encode())
+
+def _scan_text(container: Container, encoding: str, origin: str) -> Scan:
     scanner = partial(scan_text, np.frombuffer(container.data, np.uint8))
     return Scan(container, encoding, *_run(scanner, container, len(container.data) // 2, origin))
 
@@ -70,7 +93,3 @@ def _run(scanner: Callable[..., int], container: Container, room: int, origin: s
         table = np.empty((_TABLE_ROWS, 4), np.int64)
         tables.append(table[: scanner(state, numbers, table)])
     return np.concatenate(tables), numbers[: state[tokens.NUMBERS]], int(state[tokens.NOT_FINITE])
-
-
-def _binary_names(data: bytes, table: Array) -> Iterator[bytes]:
-    return (data[start:end] for start, end in table[table[:, 0] <= tokens.STRING, 1:3].tolist())

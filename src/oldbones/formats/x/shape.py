@@ -11,9 +11,9 @@ from oldbones.formats.x.attributes import Attributes, read_attributes
 from oldbones.formats.x.document import Document, Node, some_of
 from oldbones.formats.x.fields import Faces, Fields, Misfit
 from oldbones.formats.x.frames import Frames
-from oldbones.formats.x.kernels.faces import MOST_CLIPPED_CORNERS, group_triangles, triangulate
+from oldbones.formats.x.kernels.faces import MOST_CLIPPED_CORNERS, group_triangles, look_up, triangulate
 from oldbones.formats.x.kernels.tree import Template
-from oldbones.formats.x.kernels.vertices import normalize, supply_normals, uses_every, weld
+from oldbones.formats.x.kernels.vertices import NORMAL, SOURCE, normalize, supply_normals, uses_every, weld
 from oldbones.formats.x.matrices import decompose, matrices_at
 from oldbones.formats.x.skin import Skin, read_skin
 from oldbones.notices import Kind
@@ -29,13 +29,14 @@ class Shape(NamedTuple):
     normals: Floats  # (V, 3)
     uvs: dict[int, Floats]  # (V, 2), by set
     colors: Floats | None  # (V, 4)
-    skin: Skin | None  # with V rows
+    skin: Skin | None
     triangles: Ints  # (T, 3), in the order of `runs`
     runs: list[Run]
 
 
-def read_shape(document: Document, mesh: Node, frames: Frames, mirrored: bool) -> Shape | None:
+def read_shape(frames: Frames, mesh: Node, mirrored: bool) -> Shape | None:
     """None if it has no triangle. `mirrored` says whether the frame that it hangs from is."""
+    document = frames.document
     fields = Fields(document, mesh)
     if not fields.left:
         return None
@@ -50,32 +51,38 @@ def read_shape(document: Document, mesh: Node, frames: Frames, mirrored: bool) -
     picks = np.empty((faces.triangle_count, 3), np.int32)  # the corner of a face that each triangle's corner is
     triangulate(positions, faces.sizes, faces.corners, np.empty(MOST_CLIPPED_CORNERS, np.int32), picks)
     picks, runs = _group_by_material(document, mesh, faces, picks)
-    triangles = faces.corners.take(picks)
+    triangles = _picked(faces.corners, picks)
 
     normals, normal_corners = _read_normals(document, mesh, faces, attributes)
     shape = Shape(positions, normals, attributes.uvs, attributes.colors, skin, triangles, runs)
     if not normalize(normals):
         # Under a mirror, exporters wind faces backwards so that they come out right on the screen.
-        outward = -1.0 if _is_mirrored(skin, frames, mirrored) else 1.0
-        normals = normals.take(normal_corners.take(picks.ravel()), axis=0)
+        outward = -1.0 if _is_mirrored(shape, frames, mirrored) else 1.0
+        normals = normals.take(_picked(normal_corners, picks).ravel(), axis=0)
         supply_normals(positions, triangles, outward, np.zeros_like(positions), normals)
         return _welded(shape, normals, np.arange(triangles.size, dtype=np.int32))
     if normal_corners is faces.corners and uses_every(triangles.ravel(), np.zeros(len(positions), np.int32)):
         return shape
-    return _welded(shape, normals, normal_corners.take(picks.ravel()))
+    return _welded(shape, normals, _picked(normal_corners, picks).ravel())
+
+
+def _picked(corners: Ints, picks: Ints) -> Ints:
+    found = np.empty_like(picks)
+    look_up(corners, picks.ravel(), found.ravel())
+    return found
 
 
 def _welded(shape: Shape, normals: Floats, normal_ids: Ints) -> Shape:
     """With a vertex for each pair of a position and a normal that its triangles use."""
     table = np.empty((3, shape.triangles.size), np.int32)
     count = weld(shape.triangles.ravel(), normal_ids, normals, np.zeros(len(shape.positions), np.int32), table)
-    sources, skin = table[0, :count].astype(np.intp), shape.skin
+    sources = table[SOURCE, :count].copy()
     return shape._replace(
         positions=shape.positions.take(sources, axis=0),
-        normals=normals.take(table[1, :count], axis=0),
+        normals=normals.take(table[NORMAL, :count], axis=0),
         uvs={index: uvs.take(sources, axis=0) for index, uvs in shape.uvs.items()},
         colors=None if shape.colors is None else shape.colors.take(sources, axis=0),
-        skin=skin and skin._replace(weights=skin.weights.take(sources, 0), joints=skin.joints.take(sources, 0)),
+        skin=shape.skin and shape.skin._replace(rows=sources),
     )
 
 
@@ -84,8 +91,7 @@ def _read_faces(fields: Fields, position_count: int) -> Faces | None:
         return None
     faces = fields.faces(position_count, "vertex")
     if fields.left:
-        cause = f"has {fields.left:,} numbers after its last face: a count is wrong, or decimals have commas"
-        raise Misfit(fields, cause, fields.at)
+        raise Misfit(fields, f"has {fields.left:,} numbers after its last face, so a count is wrong", fields.at)
     if len(faces.corners) != faces.triangle_count + 2 * len(faces.sizes):
         fields.document.warn(Kind.SKIPPED, fields.node, "some faces are points or lines, which are not drawn")
     return faces
@@ -112,18 +118,25 @@ def _read_normals(document: Document, mesh: Node, faces: Faces, attributes: Attr
     return attributes.normals, faces.corners
 
 
-def _is_mirrored(skin: Skin | None, frames: Frames, frame_is_mirrored: bool) -> bool:
-    if not skin or (bone := skin.bones[joint := int(skin.joints[0, 0])]) is None:
+def _is_mirrored(shape: Shape, frames: Frames, frame_is_mirrored: bool) -> bool:
+    if not (skin := shape.skin):
         return frame_is_mirrored
-    return frames.mirrored[bone] ^ decompose(matrices_at(frames.document.numbers, [skin.offsets[joint]])).mirrors[0]
+    joint = skin.heaviest_joint(shape.triangles[0, 0])
+    if (bone := skin.bones[joint]) is None:
+        return frame_is_mirrored
+    offset = decompose(matrices_at(frames.document.numbers, [skin.offsets[joint]]))
+    return frames.mirrored[bone] ^ offset.mirrors[0]
 
 
 def _group_by_material(document: Document, mesh: Node, faces: Faces, triangles: Ints) -> tuple[Ints, list[Run]]:
     listing = document.member(mesh, Template.MESH_MATERIAL_LIST)
     if listing is None:
         return triangles, [Run(document.member(mesh, Template.MATERIAL), len(triangles))]
-    fields, materials = Fields(document, listing), _listed_materials(document, listing)
-    choices = fields.take(fields.left, "faces")[2:]  # past two counts, which exporters often get wrong
+    materials, numbers = _listed_materials(document, listing), Fields(document, listing).rest()
+    choices = numbers[2:]  # past the counts of materials and of faces, which people who edit by hand get wrong
+    if len(materials) > 1 and len(choices) not in (len(faces.sizes), *numbers[1:2]):
+        cause = f"chooses materials for {len(choices):,} of {len(faces.sizes):,} faces, against its count"
+        document.warn(Kind.REPAIRED, listing, cause)
     if not len(choices) or not materials or (len(materials) == 1 and not np.count_nonzero(choices)):
         return triangles, [Run(materials[0] if materials else None, len(triangles))]
     ends, grouped = np.zeros(len(materials) + 1, np.int32), np.empty_like(triangles)
@@ -142,9 +155,6 @@ def _listed_materials(document: Document, listing: Node) -> list[Node | None]:
         elif document.templates[child] == Template.REFERENCE:
             materials.append(document.find(child, Template.MATERIAL))
             if materials[-1] is None:
-                document.warn(
-                    Kind.REPAIRED,
-                    listing,
-                    f"there is no material {some_of([document.name(child)])}; a plain one stands in",
-                )
+                cause = f"there is no material {some_of([document.name(child)])}; a plain one stands in"
+                document.warn(Kind.REPAIRED, listing, cause)
     return materials

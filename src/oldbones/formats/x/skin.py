@@ -9,8 +9,8 @@ from oldbones import limits
 from oldbones.arrays import Array, Floats, Ints
 from oldbones.formats.x.document import Document, Node, some_of
 from oldbones.formats.x.frames import Frames
+from oldbones.formats.x.kernels.influences import count_influences, gather_influences
 from oldbones.formats.x.kernels.tree import Template
-from oldbones.formats.x.kernels.vertices import count_influences, gather_influences
 from oldbones.formats.x.matrices import IDENTITY
 from oldbones.notices import Kind
 
@@ -23,10 +23,16 @@ class Skin(NamedTuple):
     joints: Ints  # (positions, k)
     bones: list[int | None]  # for each joint; None stands for the mesh's own frame
     offsets: list[int]  # for each joint, the place of its matrix among the file's numbers
+    rows: Ints  # for each vertex, its position
+
+    def heaviest_joint(self, vertex: int) -> int:
+        return int(self.joints[self.rows[vertex], 0])
 
 
 def read_skin(document: Document, mesh: Node, position_count: int, frames: Frames) -> Skin | None:
-    nodes, lists = _weight_lists(document, document.members(mesh, Template.SKIN_WEIGHTS))
+    if not (nodes := document.members(mesh, Template.SKIN_WEIGHTS)):
+        return None
+    nodes, lists = _weight_lists(document, nodes)
     if not nodes:
         return None
     names = [document.strings(node)[0] for node in nodes]
@@ -44,20 +50,20 @@ def read_skin(document: Document, mesh: Node, position_count: int, frames: Frame
     weights, joints = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
     if gather_influences(document.numbers, lists, weights, joints) > _ROUNDING:
         document.warn(Kind.REPAIRED, mesh, "the weights on some vertices do not sum to 1, so they are scaled")
-    if counts.all():
-        return Skin(weights, joints, bones, offsets)
-    return Skin(weights, joints, [*bones, None], [*offsets, IDENTITY])
+    if not counts.all():
+        bones.append(None)
+        offsets.append(IDENTITY)
+    return Skin(weights, joints, bones, offsets, np.arange(position_count, dtype=np.int32))
 
 
 def _weight_lists(document: Document, nodes: list[Node]) -> tuple[list[Node], Array]:
     """Those that have weights, and for each where its vertices start and how many they are."""
-    if not nodes:
-        return [], np.empty((0, 2))
     firsts, sizes = document.sizes(nodes)
     stated = document.numbers.take(firsts, mode="clip") * (sizes > 0)
-    counts = (sizes - _COUNT_AND_MATRIX) // 2
     is_used = stated != 0
-    for index in (is_used & ((stated != counts) | (sizes % 2 == 0) | (counts < 0))).nonzero()[0]:
+    counts = (sizes - _COUNT_AND_MATRIX) // 2
+    is_unfit = is_used & ((stated != counts) | (sizes % 2 == 0) | (counts < 0))
+    if is_unfit[index := is_unfit.argmax()]:
         wanted = f"{stated[index]:.10g} vertices, their weights and a matrix"
         raise document.error(nodes[index], f"has {sizes[index] - 1:,} numbers for {wanted}")
     return list(compress(nodes, is_used.tolist())), np.array([firsts + 1, counts]).T.compress(is_used, axis=0)

@@ -33,6 +33,9 @@ class Textures:
             self._indices[key] = self._add(name, given[-1] if given else None)
         return self._indices[key]
 
+    def exists(self, names: str) -> bool:
+        return any(map(self._finder.find, names.split("*")))
+
     def spare(self) -> int | None:
         """The caller's next image, for a material that names none. Luanti's models get their skins that way."""
         given = self._given.pop(len(self.all), None)

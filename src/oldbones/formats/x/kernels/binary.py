@@ -8,7 +8,7 @@ from oldbones.formats.x.kernels.tokens import AT, NAMING, NUMBERS, emit, finite
 from oldbones.jit import inline, kernel
 
 _PADDING, _NAME, _STRING, _INTEGER, _GUID, _INTEGER_LIST, _FLOAT_LIST = 0, 1, 2, 3, 5, 6, 7
-_OPEN, _CLOSE, _COMMA, _SEMICOLON, _TEMPLATE = 10, 11, 19, 20, 31
+_OPEN, _CLOSE, _SEMICOLON, _TEMPLATE = 10, 11, 20, 31  # other punctuation lies between the braces and the semicolon
 _FIRST_TYPE, _LAST_TYPE = 40, 52  # WORD, DWORD, ... array: found only in template definitions
 
 
@@ -44,7 +44,7 @@ def _kind(code: int, naming: bool) -> int:
         return tokens.STRING if code == _STRING else tokens.GUID
     if code in (_OPEN, _CLOSE):
         return tokens.OPEN if code == _OPEN else tokens.CLOSE
-    if code in (_COMMA, _SEMICOLON) and naming:
+    if code == _SEMICOLON and naming:
         return tokens.SEPARATOR
     is_known = code in (_PADDING, _INTEGER, _INTEGER_LIST, _FLOAT_LIST) or _OPEN <= code <= _SEMICOLON
     return -1 if is_known or _FIRST_TYPE <= code <= _LAST_TYPE else tokens.UNKNOWN

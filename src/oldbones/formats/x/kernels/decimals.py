@@ -9,13 +9,15 @@ from oldbones.formats.x.kernels.letters import (
     HASH,
     IS_FILLER,
     SEMICOLON,
+    ZERO,
     byte_at,
     comment_end,
+    is_digit,
     word_end,
 )
 from oldbones.jit import inline
 
-_PLUS, _MINUS, _POINT, _ZERO, _E, _F = b"+-.0ef"
+_PLUS, _MINUS, _POINT, _E, _F = b"+-.ef"
 _LOWER_CASE = 0x20
 _NAN, _INF, _IND, _QNA, _SNA = (int.from_bytes(word) for word in (b"nan", b"inf", b"ind", b"qna", b"sna"))
 _EVERY_BYTE = 0x0101010101010101
@@ -57,16 +59,16 @@ def plain_numbers(text: Bytes, at: int, numbers: Doubles, count: int) -> tuple[i
 @inline
 def _few_digits(text: Bytes, first: int, mantissa: int) -> tuple[int, int]:
     at = first
-    while at < first + _FEW and _is_digit(text[np.uintp(at)]):
-        mantissa, at = mantissa * 10 + (text[np.uintp(at)] - _ZERO), at + 1
+    while at < first + _FEW and is_digit(text[np.uintp(at)]):
+        mantissa, at = mantissa * 10 + (text[np.uintp(at)] - ZERO), at + 1
     return mantissa, at
 
 
 @inline
 def _with_decimals(text: Bytes, first: int, whole: int) -> tuple[float, int]:
     """Nearly every exporter prints six decimals, which are read at one go."""
-    word = (_eight_bytes(text, first) ^ _ZERO * _EVERY_BYTE) << 16
-    if (word | word + 6 * _EVERY_BYTE) & ~(0xF * _EVERY_BYTE) or _is_digit(text[np.uintp(first + 6)]):
+    word = (_eight_bytes(text, first) ^ ZERO * _EVERY_BYTE) << 16
+    if (word | word + 6 * _EVERY_BYTE) & ~(0xF * _EVERY_BYTE) or is_digit(text[np.uintp(first + 6)]):
         mantissa, end = _few_digits(text, first, whole)
         return mantissa / _POWERS_OF_TEN[np.uintp(end - first)], end
     word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF  # neighbours join into pairs, fours, then one number
@@ -81,11 +83,6 @@ def _eight_bytes(text: Bytes, at: int) -> int:
     for place in range(8):
         word |= np.int64(text[np.uintp(at + place)]) << 8 * place  # type: ignore[assignment]
     return word
-
-
-@inline
-def _is_digit(byte: int) -> bool:
-    return _ZERO <= byte <= _ZERO + 9
 
 
 @inline
@@ -118,9 +115,9 @@ def any_number(text: Bytes, start: int) -> tuple[float, int]:
 def _digits(text: Bytes, at: int, mantissa: int) -> tuple[int, int, int]:
     """Append digits to the mantissa. Gives it, how many did not fit, and their end."""
     dropped = 0
-    while _is_digit(byte_at(text, at)):
+    while is_digit(byte_at(text, at)):
         if mantissa < _FULL_MANTISSA:
-            mantissa = mantissa * 10 + (byte_at(text, at) - _ZERO)
+            mantissa = mantissa * 10 + (byte_at(text, at) - ZERO)
         else:
             dropped += 1
         at += 1
@@ -131,7 +128,7 @@ def _digits(text: Bytes, at: int, mantissa: int) -> tuple[int, int, int]:
 def _exponent(text: Bytes, at: int) -> tuple[int, int]:
     sign = byte_at(text, at + 1)
     first = at + 1 + (sign in (_MINUS, _PLUS))
-    if byte_at(text, at) | _LOWER_CASE != _E or not _is_digit(byte_at(text, first)):
+    if byte_at(text, at) | _LOWER_CASE != _E or not is_digit(byte_at(text, first)):
         return 0, at
     power, _, end = _digits(text, first, 0)
     return -power if sign == _MINUS else power, end

@@ -3,7 +3,7 @@
 import numpy as np
 
 from oldbones.arrays import Doubles, Floats, Ints
-from oldbones.formats.x.kernels.vectors import Vector, dot, facing, plus, row, unit
+from oldbones.formats.x.kernels.vectors import Vector, dot, face_normal, facing, plus, row, unit
 from oldbones.jit import inline, kernel
 
 _FLAT = 0.999  # a cosine
@@ -68,6 +68,13 @@ def _put(triangles: Ints, index: int, a: int, b: int, c: int) -> None:
     triangles[at, 0], triangles[at, 1], triangles[at, 2] = a, c, b
 
 
+@kernel
+def look_up(corners: Ints, picks: Ints, found: Ints) -> None:
+    """As `np.take`, which would first widen every index."""
+    for at in range(len(picks)):
+        found[at] = corners[np.uintp(picks[at])]
+
+
 @inline
 def _fan_facing(positions: Floats, polygon: Ints, step: int) -> Vector:
     return facing(row(positions, polygon[0]), row(positions, polygon[step + 1]), row(positions, polygon[step + 2]))
@@ -124,15 +131,15 @@ def _is_ear(positions: Floats, corners: Ints, ring: Ints, tip: int, normal: Vect
 
 
 @kernel
-def is_sheet(positions: Floats, triangles: Ints) -> bool:
-    """Whether all the triangles face one way."""
+def count_facings(positions: Floats, triangles: Ints) -> int:
+    """How many ways the triangles face, up to 2. It is 1 for a flat sheet, and 0 if they have no area."""
     total = (0.0, 0.0, 0.0)
-    for corners in triangles:
-        own = unit(facing(row(positions, corners[0]), row(positions, corners[1]), row(positions, corners[2])))
+    for triangle in triangles:
+        own = face_normal(positions, triangle)
         if dot(own, own) > 0 and dot(total, total) > 0 and dot(own, unit(total)) < _FLAT:
-            return False
+            return 2
         total = plus(total, own)
-    return True
+    return int(dot(total, total) > 0)
 
 
 @kernel

@@ -5,10 +5,10 @@ import numpy as np
 from oldbones.arrays import Bytes
 from oldbones.jit import inline
 
-COMMA, SEMICOLON, SPACE, HASH = b",; #"
-_SLASH, _STAR, _LINE_FEED, _RETURN = b"/*\n\r"
+COMMA, SEMICOLON, HASH, ZERO = b",;#0"
+_SPACE, _SLASH, _STAR, _LINE_FEED, _RETURN = b" /*\n\r"
 
-IS_FILLER = np.array([byte <= SPACE or byte in b",;" for byte in range(256)])
+IS_FILLER = np.array([byte <= _SPACE or byte in b",;" for byte in range(256)])
 ENDS_A_WORD = IS_FILLER | [byte in b'{}"<' for byte in range(256)]
 
 
@@ -16,6 +16,11 @@ ENDS_A_WORD = IS_FILLER | [byte in b'{}"<' for byte in range(256)]
 def byte_at(text: Bytes, at: int) -> int:
     """Zero past the end."""
     return np.int64(text[np.uintp(at)]) if at < len(text) else 0  # type: ignore[return-value]
+
+
+@inline
+def is_digit(byte: int) -> bool:
+    return ZERO <= byte <= ZERO + 9
 
 
 @inline

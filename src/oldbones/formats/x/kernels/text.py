@@ -3,7 +3,7 @@
 from oldbones.arrays import Array, Bytes, Doubles
 from oldbones.formats.x.kernels import tokens
 from oldbones.formats.x.kernels.decimals import any_number, plain_numbers
-from oldbones.formats.x.kernels.letters import IS_FILLER, SPACE, byte_at, comment_end, word_end
+from oldbones.formats.x.kernels.letters import HASH, IS_FILLER, SEMICOLON, byte_at, comment_end, is_digit, word_end
 from oldbones.formats.x.kernels.tokens import AT, NAMING, NUMBERS, emit, finite
 from oldbones.jit import inline, kernel
 
@@ -23,7 +23,7 @@ def scan_text(text: Bytes, state: Array, numbers: Doubles, table: Array) -> int:
             break
         byte = byte_at(text, at)
         if IS_FILLER[byte]:
-            if naming and byte > SPACE:
+            if naming and byte == SEMICOLON:
                 rows, naming = emit(table, rows, tokens.SEPARATOR, at, at + 1, count), False
             at += 1
             continue
@@ -35,7 +35,8 @@ def scan_text(text: Bytes, state: Array, numbers: Doubles, table: Array) -> int:
                 numbers[count] = finite(value, state)
                 at, count = end, count + 1
                 continue
-        end = comment_end(text, at)
+        is_numbering = naming and byte == HASH and is_digit(byte_at(text, at + 1))  # 3ds Max's `Material #25`
+        end = at if is_numbering else comment_end(text, at)
         if end == at:
             kind, end = _token(text, at)
             enclosed = kind in (tokens.STRING, tokens.GUID)

@@ -8,7 +8,7 @@ from oldbones.arrays import Array
 from oldbones.jit import inline
 
 WORD, STRING, GUID, OPEN, CLOSE = range(5)
-SEPARATOR = 5  # only where it follows a word, which is then no part of an object's heading
+SEPARATOR = 5  # only a `;` that follows a word, which is then no part of an object's heading
 UNFINISHED, UNKNOWN = 6, 7  # faults: a token that runs past the end, and one that the format does not have
 
 # The slots of a scanner's state.

@@ -10,7 +10,7 @@ from oldbones.jit import inline, kernel
 
 
 class Template(IntEnum):
-    """Those that mean something here. Letter case and underscores do not count."""
+    """Those that mean something here. A file spells them without the underscores, in any letter case."""
 
     UNKNOWN = 0
     REFERENCE = auto()  # { name }

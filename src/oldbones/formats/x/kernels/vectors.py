@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from oldbones.arrays import Floats
+from oldbones.arrays import Floats, Ints
 from oldbones.jit import inline
 
 type Vector = tuple[float, float, float]
@@ -57,3 +57,9 @@ def unit(a: Vector) -> Vector:
 def facing(a: Vector, b: Vector, c: Vector) -> Vector:
     """A counter-clockwise triangle's normal, as long as twice its area."""
     return cross(minus(b, a), minus(c, a))
+
+
+@inline
+def face_normal(positions: Floats, triangle: Ints) -> Vector:
+    """Of unit length, or zero if the triangle has no area."""
+    return unit(facing(row(positions, triangle[0]), row(positions, triangle[1]), row(positions, triangle[2])))
