@@ -155,7 +155,7 @@ class Document:
             raise self.error(node, f"{some_of([self._word(stray)])} is not a number", self._starts[stray])
 
     def error(self, node: Node, cause: str, offset: int | None = None) -> OldbonesError:
-        if self.scan.has_likely_decimal_commas:
+        if self.scan.may_have_decimal_commas():
             cause += "; the file seems to have decimal commas, which must be points"
         return OldbonesError(self._message(node, cause, offset))
 

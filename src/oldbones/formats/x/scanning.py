@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from oldbones.formats.x.kernels.text import scan_text
 _TABLE_ROWS = 2048
 
 # In some countries `printf("%f")` writes 0,500000, which scans as two whole numbers. No index starts with a 0.
-_SURE_DECIMAL_COMMAS = re.compile(rb",0\d{5}[;,] ?-?\d+,\d{6}[;,]")
-_LIKELY_DECIMAL_COMMAS = re.compile(rb",\d+; ?-?\d+,\d+;")
+_SURE_COMMAS = re.compile(rb",0\d{5}[;,] ?-?\d+,\d{6}[;,]")
+_LIKELY_COMMAS = re.compile(rb",\d+; ?-?\d+,\d+;")
 _DECIMAL_COMMA = re.compile(rb"\b(\d+),(\d{6})\b")
 _FIRST_NUMBERS, _FIRST_BYTES = 256, 1 << 16
 
@@ -40,17 +40,8 @@ class Scan:
         line_feeds = data.count(b"\n", 0, offset)
         return f"line {1 + (line_feeds or data.count(b'\r', 0, offset))}{unpacked}"
 
-    @cached_property
-    def has_likely_decimal_commas(self) -> bool:
-        return self.container.is_text and self._has_commas(_LIKELY_DECIMAL_COMMAS)
-
-    @property
-    def has_sure_decimal_commas(self) -> bool:
-        return self._has_commas(_SURE_DECIMAL_COMMAS)
-
-    def _has_commas(self, pattern: re.Pattern[bytes]) -> bool:
-        has_points = np.count_nonzero(self.numbers[:_FIRST_NUMBERS] % 1)
-        return not has_points and bool(pattern.search(self.container.data, endpos=_FIRST_BYTES))
+    def may_have_decimal_commas(self) -> bool:
+        return self.container.is_text and bool(_LIKELY_COMMAS.search(self.container.data, endpos=_FIRST_BYTES))
 
     def offset_of_number(self, index: int) -> int | None:
         """Only in text. Offsets are not kept, so this scans again."""
@@ -70,7 +61,8 @@ def scan(data: bytes, origin: str, hints: Hints) -> Scan:
         return Scan(container, None, *_run(scanner, container, len(container.data) // 4, origin))
     text, encoding = as_utf8(container.data, Hints("utf_8") if container.is_utf8 else hints)
     scanned = _scan_text(container._replace(data=text), encoding, origin)
-    if scanned.has_sure_decimal_commas:
+    has_points = np.count_nonzero(scanned.numbers[:_FIRST_NUMBERS] % 1)
+    if not has_points and _SURE_COMMAS.search(text, endpos=_FIRST_BYTES):
         text = _DECIMAL_COMMA.sub(rb"\1.\2", text)
         return _scan_text(container._replace(data=text), encoding, origin)
     return scanned
