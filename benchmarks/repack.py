@@ -1,4 +1,8 @@
-"""Repacking a million vertices for Direct3D 8, beside a plain copy of the same buffer."""
+"""Repacking a million vertices for Direct3D 8, beside a plain copy of the input buffer.
+
+The C library reuses blocks of up to 32 MiB. A larger result is fresh pages, and clearing those alone takes longer than
+the copy, so the rows that grow past that size need a second core to reach the floor.
+"""
 
 import numpy as np
 from harness import Row, best, main
@@ -9,8 +13,6 @@ from oldbones.d3d.elements import packed
 
 VERTICES = 1_000_000
 FLOOR = 1 / 3  # within three times a copy
-# The C library reuses blocks up to this size. Larger ones are fresh pages, which triple the time of a plain copy.
-RECYCLED_BYTES = 32 << 20
 
 INTEGER_TYPES = (Type.UBYTE4N, Type.USHORT2N, Type.USHORT4N, Type.UDEC3, Type.DEC3N)
 SKINNED = [
@@ -31,10 +33,8 @@ def row(job, fields, floor=FLOOR, **options):
     conversion = d3d.convert(packed(fields), **options)
     old, new = conversion.original_strides[0], conversion.strides[0]
     vertices = np.random.default_rng(0).integers(0, 256, VERTICES * old, np.uint8)
-    job, ours = f"Repack a million vertices, {job} ({old} to {new} bytes)", best(lambda: conversion.repack(vertices))
-    if VERTICES * new <= RECYCLED_BYTES:
-        return Row(job, ours, "a plain copy", best(vertices.copy), floor)
-    return Row(job, ours, "a plain copy of the result", best(conversion.repack(vertices)[0].copy), floor)
+    job = f"Repack a million vertices, {job} ({old} to {new} bytes)"
+    return Row(job, best(lambda: conversion.repack(vertices)), "a plain copy of the input", best(vertices.copy), floor)
 
 
 def rows():

@@ -99,7 +99,7 @@ def test_the_kernel_gives_the_same_bytes_as_numpy(kind, strategy, monkeypatch):
         fields = [*((Type.FLOAT1, Usage.TEXCOORD, index) for index in range(floats)), (kind, Usage.NORMAL, 0)]
         elements = packed([*fields, (Type.USHORT2N, Usage.TANGENT, 0), (Type.UBYTE4N, Usage.COLOR, 0)])
         conversion = d3d.convert(elements, strategy=strategy, ubyte4=False)
-        count = 1 << 16 if floats == 0 else 77
+        count = 1 << 16 if floats == 0 else 600
         vertices = np.random.default_rng(floats).integers(0, 256, (count, elements[-1].end), np.uint8)
         vertices.view("<u2")[:, 0] = np.arange(count)
         assert word_steps(conversion.streams[0]) is not None
@@ -111,14 +111,21 @@ def test_the_kernel_gives_the_same_bytes_as_numpy(kind, strategy, monkeypatch):
         assert ((found.view("<u4") == expected.view("<u4")) | both_nan).all()
 
 
-@given(declarations(offsets=st.integers(0, 12).map(lambda words: 4 * words)), OPTIONS, st.booleans())
-def test_the_kernel_passes_the_check_on_any_aligned_layout(elements, options, fixed_function):
+@given(
+    declarations(offsets=st.integers(0, 12).map(lambda words: 4 * words)), OPTIONS, st.booleans(), st.integers(0, 700)
+)
+def test_the_kernel_agrees_with_numpy_on_any_aligned_layout(elements, options, fixed_function, count):
     elements = [*elements, Element(0, 0, Type.SHORT2N), Element(0, 4, Type.D3DCOLOR, usage=Usage.NORMAL)]
+    conversion = d3d.convert(elements, fixed_function=fixed_function, **options)
+    random = np.random.default_rng(count)
+    buffers = {
+        stream: random.integers(0, 256, (count, stride), np.uint8) & 0xFB  # no half is a NaN, whose bits may differ
+        for stream, stride in conversion.original_strides.items()
+    }
+    expected = conversion.repack(buffers)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(repack, "_WORTH_A_KERNEL", 0)
-        assert d3d.convert(
-            elements, None, buffers_for(elements)[0], fixed_function=fixed_function, **options
-        ).check.passed
+        np.testing.assert_equal(conversion.repack(buffers), expected)
 
 
 @st.composite

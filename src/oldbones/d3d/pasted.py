@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import batched, chain, pairwise
+from itertools import batched, pairwise
 
 from oldbones.d3d.c.header import MACROS
 from oldbones.d3d.c.includes import Includes
@@ -88,17 +88,17 @@ class _Reader:
 
     def fvfs(self) -> Iterator[_Candidate]:
         """Each FVF that has a name. One that merely repeats another's is left out."""
-        macros = {name: [macro.body] for name, macro in self._macros.defined.items() if macro.parameters is None}
-        enumerators = {name: [given for given, _ in each] for name, each in self._outline.enumerators.items()}
+        macros = [(name, macro.body) for name, macro in self._macros.defined.items() if macro.parameters is None]
+        enumerators = [(name, given) for name, each in self._outline.enumerators.items() for given, _ in each]
+        values = [(name, run) for name, runs in self._outline.values.items() for run in runs]
         seen = set()
-        for name, runs in chain(macros.items(), enumerators.items(), self._outline.values.items()):
-            for run in runs:
-                is_number = "FVF" in name.upper() and _mentions(run, ("0x", "0X", *"123456789"))
-                if _is_constant(run) and (_mentions(run, _FVF_MARK) or is_number):
-                    expanded = self._macros.expand(run) if name in macros else run
-                    if (spelling := tuple(token.text for token in expanded)) not in seen:
-                        seen.add(spelling)
-                        yield name, run[0], partial(self._named_fvf, name, expanded, run[0])
+        for name, run in (*macros, *enumerators, *values):
+            is_number = "FVF" in name.upper() and _mentions(run, ("0x", "0X", *"123456789"))
+            if _is_constant(run) and (_mentions(run, _FVF_MARK) or is_number):
+                expanded = self._macros.expand(run) if name in self._macros.defined else run
+                if (spelling := tuple(token.text for token in expanded)) not in seen:
+                    seen.add(spelling)
+                    yield name, run[0], partial(self._named_fvf, name, expanded, run[0])
 
     def bare(self) -> Declaration | None:
         """Where the text ends in what would stand between an array's braces, with or without them, or in an FVF."""

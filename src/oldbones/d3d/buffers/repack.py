@@ -57,13 +57,13 @@ def _rewrite(stream: Stream, buffers: Mapping[int, Bytes]) -> Bytes:
     first = buffers[min(stream.sources)]
     limits.UNPACKED_BYTES.check(len(first) * stream.stride, "the repacked vertices")
     result = np.empty((len(first), stream.stride), np.uint8)
+    done = 0
     if len(first) >= _WORTH_A_KERNEL and (steps := word_steps(stream)) is not None:
         from oldbones.d3d.buffers.word_kernel import run_steps
 
-        run_steps(steps, first, result)
-        return result
+        done = run_steps(steps, first, result)
     count = max(_BLOCK_BYTES // stream.stride, 1)
-    for start in range(0, len(first), count):
+    for start in range(done, len(first), count):
         block = slice(start, start + count)
         result[block] = first[block] if stream.in_place else 0
         for move in stream.moves:

@@ -5,166 +5,134 @@ from typing import Any
 import numpy as np
 
 from oldbones.arrays import Array, Bytes
-from oldbones.d3d.buffers.word_steps import COPY, FLIP, FLOATS, SWAP, UNPACK
+from oldbones.d3d.buffers.word_steps import COPY, INTEGERS, RECODE, UNPACK, group_size
 from oldbones.jit import inline, kernel
-from oldbones.simd import Vector, convert, full, join, load, reinterpret, shuffler, store, vector_of, where
+from oldbones.simd import Vector, convert, load, reinterpret, shuffler, store, vector_of, where
 from oldbones.threads import in_parallel
 
 type Step = Any  # a record of word_steps.STEP
+type Walk = tuple[Array, int, int]  # a buffer, a DWORD of the block's first group, and the DWORDs in a group
 
-_BLOCK = 64  # vertices: every step passes over them while they are in the first cache
+_BLOCK = 8  # groups that a step passes over at a time: few enough for its loop to be unrolled
 _SHARE_BYTES = 1 << 22  # what a thread takes at a time
-_SIGN_BITS, _BYTES_0_AND_2 = 0x80008000, 0x00FF00FF
 
-_first_one, _first_two, _third = shuffler([0]), shuffler([0, 1]), shuffler([2])
-_each_twice = shuffler([0, 0, 1, 1])
-_swap_bytes = shuffler([2, 1, 0, 3])
-_byte_pairs = shuffler([0, 1, 1, 2, 2, 3, 0, 0])  # each holds one 10-bit field
+_each_twice, _four_times = shuffler([0, 0, 1, 1]), shuffler([0, 0, 0, 0])
+_swap_halves = shuffler([1, 0, 3, 2, 5, 4, 7, 6])
 
 
-def run_steps(steps: Array, old: Bytes, new: Bytes) -> None:
-    words = np.require(old.view(np.uint32), requirements="A").view()
-    words.flags.writeable = False  # so that bytes and arrays share one compiled kernel
-    share = max(_SHARE_BYTES // new.shape[1], 1)
-    in_place = old.shape == new.shape and ((steps["source"] == steps["target"]) & (steps["action"] <= SWAP)).all()
-    masks = _masks(steps, words.shape[1]) if in_place else None
+def run_steps(steps: Array, old: Bytes, new: Bytes) -> int:
+    """Gives the number of vertices done. The last few are left, as a step reads a little past its own DWORDs."""
+    size = group_size(new.shape[1])
+    before, after = np.require(_grouped(old, size), requirements="A"), _grouped(new, size)
+    before.flags.writeable = False  # so that bytes and arrays share one compiled kernel
+    blocks = max(len(after) - 1, 0) // _BLOCK
+    share = max(_SHARE_BYTES // (_BLOCK * size * new.shape[1]), 1)
 
-    def run_share(start: int) -> None:
-        before, after = words[start : start + share], new[start : start + share].view(np.uint32)
-        if masks is None:
-            _run_steps(steps, before, after)
-        else:
-            _run_masks(*masks, before.reshape(-1), after.reshape(-1))
+    def run_share(first: int) -> None:
+        scratch = np.empty((_BLOCK, after.shape[1] + 4), np.uint32)  # with room for the last step's excess
+        _run(steps, before, scratch, after, first, min(first + share, blocks))
 
-    in_parallel(run_share, range(0, len(old), share))
+    in_parallel(run_share, range(0, blocks, share))
+    return blocks * _BLOCK * size
 
 
-def _masks(steps: Array, stride: int) -> tuple[Array, Array]:
-    """The bits to flip and the bytes to swap, over a run of vertices long enough to be worth a loop."""
-    flips, swaps = np.zeros((2, stride), np.uint32)
-    for action, _, target, count, *_ in steps.tolist():
-        flips[target : target + count] = _SIGN_BITS * (action == FLIP)
-        swaps[target : target + count] = _BYTES_0_AND_2 * (action == SWAP)
-    vertices = 16 * max(64 // stride, 1)
-    return np.tile(flips, vertices), np.tile(swaps, vertices)
+def _grouped(vertices: Bytes, size: int) -> Array:
+    """The whole groups, as rows of DWORDs."""
+    groups = len(vertices) // size
+    return vertices[: groups * size].reshape(groups, size * vertices.shape[1]).view(np.uint32)
 
 
 @kernel
-def _run_masks(flips: Array, swaps: Array, old: Array, new: Array) -> None:
-    """Where nothing moves, the buffer is one flat run of DWORDs, which LLVM vectorises."""
-    for start in range(0, len(old), len(flips)):
-        before, after = old[start : start + len(flips)], new[start : start + len(flips)]
-        for index in range(len(before)):
-            word = before[index]
-            turned = np.uint32(word << np.uint32(16)) | word >> np.uint32(16)
-            after[index] = word ^ flips[index] ^ ((word ^ turned) & swaps[index])
-
-
-@kernel
-def _run_steps(steps: Array, old: Array, new: Array) -> None:
-    for start in range(0, len(old), _BLOCK):
-        before, after = old[start : start + _BLOCK], new[start : start + _BLOCK]
+def _run(steps: Array, before: Array, scratch: Array, after: Array, first: int, end: int) -> None:
+    """A block is built in the first cache and written out in order, which is quicker than scattered stores."""
+    for start in range(first * _BLOCK, end * _BLOCK, _BLOCK):
         for index in range(len(steps)):
             step = steps[index]
-            if step.action == COPY and step.count == 4:
-                _copy_four(step, before, after)
-            elif step.action <= FLIP:
-                _copy_few(step, before, after)
-            elif step.action == SWAP:
-                _swap(step, before, after)
-            elif step.action == UNPACK:
-                _unpack(step, before, after)
-            elif step.action == FLOATS:
-                _widen_integers(step, before, after)
-            else:
-                _widen_halves(step, before, after)
+            _run_step(step, _walk(before, start, step.source), _walk(scratch, 0, step.target))
+        for group in range(_BLOCK):
+            for offset in range(0, after.shape[1], 4):
+                _put(_walk(after, start, offset), group, _get(_walk(scratch, 0, offset), group))
 
 
 @inline
-def _copy_four(step: Step, old: Array, new: Array) -> None:
-    source, target = step.source, step.target
-    for vertex in range(len(old)):
-        store(new, vertex * new.shape[1] + target, load(old, vertex * old.shape[1] + source, 4))
+def _run_step(step: Step, old: Walk, new: Walk) -> None:
+    if step.action == COPY:
+        for group in range(_BLOCK):
+            _put(new, group, _get(old, group))
+    elif step.action == RECODE:
+        _recode(step, old, new)
+    elif step.action == UNPACK:
+        _unpack(step, old, new)
+    elif step.action == INTEGERS:
+        _widen_integers(step, old, new)
+    else:
+        _widen_halves(step, old, new)
 
 
 @inline
-def _copy_few(step: Step, old: Array, new: Array) -> None:
-    source, target, count = step.source, step.target, step.count
-    flips = np.uint32(_SIGN_BITS if step.action == FLIP else 0)
-    if count >= 2:
-        for vertex in range(len(old)):
-            store(new, vertex * new.shape[1] + target, load(old, vertex * old.shape[1] + source, 2) ^ flips)
-    if count != 2:
-        source, target = source + count - 1, target + count - 1
-        for vertex in range(len(old)):
-            store(new, vertex * new.shape[1] + target, load(old, vertex * old.shape[1] + source, 1) ^ flips)
+def _recode(step: Step, old: Walk, new: Walk) -> None:
+    flips, swaps = load(step.flips, 0, 4), load(step.swaps, 0, 4)
+    for group in range(_BLOCK):
+        words = _get(old, group)
+        turned = reinterpret(_swap_halves(reinterpret(words, np.uint16)), np.uint32)
+        _put(new, group, (words & (swaps ^ 0xFFFFFFFF) | turned & swaps) ^ flips)
 
 
 @inline
-def _swap(step: Step, old: Array, new: Array) -> None:
-    source, target = step.source, step.target
-    for vertex in range(len(old)):
-        word = reinterpret(load(old, vertex * old.shape[1] + source, 1), np.uint8)
-        store(new, vertex * new.shape[1] + target, reinterpret(_swap_bytes(word), np.uint32))
+def _unpack(step: Step, old: Walk, new: Walk) -> None:
+    """The fields are spread over the shorts of one 64-bit number. A sign bit times 126 fills the six bits above it."""
+    signs = 0x0200_0200_0200 if step.mask[0] < 0 else 0
+    for group in range(_BLOCK):
+        word = np.int64(_get(old, group)[0])
+        fields = word & 0x3FF | (word & 0x3FF << 10) << 6 | (word & 0x3FF << 20) << 12 | 1 << 48
+        _put(new, group, reinterpret(vector_of(np.int64, (fields + (fields & signs) * 126,)), np.uint32))
 
 
 @inline
-def _unpack(step: Step, old: Array, new: Array) -> None:
-    source, target = step.source, step.target
-    to_top, one = vector_of(np.int16, (64, 16, 4, 0)), vector_of(np.int16, (0, 0, 0, 1))
-    mask = full(np.int16, 4, step.mask[0])
-    for vertex in range(len(old)):
-        word = reinterpret(load(old, vertex * old.shape[1] + source, 1), np.uint8)
-        fields = (reinterpret(_byte_pairs(word), np.int16) * to_top) >> 6
-        store(new, vertex * new.shape[1] + target, reinterpret(fields & mask | one, np.uint32))
+def _widen_integers(step: Step, old: Walk, new: Walk) -> None:
+    cut, divisor = _cutting(step), step.divisor
+    for group in range(_BLOCK):
+        values = convert(_fields(cut, _get(old, group)), np.float32) / divisor
+        _put(new, group, reinterpret(values, np.uint32))
 
 
 @inline
-def _widen_integers(step: Step, old: Array, new: Array) -> None:
-    cut, target, count, divisor = _cutting(step), step.target, step.count, step.divisor
-    for vertex in range(len(old)):
-        values = convert(_fields(cut, old, vertex), np.float32) / divisor
-        _store_some(new, vertex * new.shape[1] + target, reinterpret(values, np.uint32), count)
-
-
-@inline
-def _widen_halves(step: Step, old: Array, new: Array) -> None:
+def _widen_halves(step: Step, old: Walk, new: Walk) -> None:
     """A half's bits, moved up, are a float whose exponent is 112 too low. Infinities and NaNs keep theirs full."""
-    cut, target, count = _cutting(step), step.target, step.count
-    for vertex in range(len(old)):
-        halves = reinterpret(_fields(cut, old, vertex), np.uint32)
+    cut = _cutting(step)
+    for group in range(_BLOCK):
+        halves = reinterpret(_fields(cut, _get(old, group)), np.uint32)
         magnitude = (halves & 0x7FFF) << 13
         finite = reinterpret(reinterpret(magnitude, np.float32) * 2.0**112, np.uint32)
         values = where((halves & 0x7FFF) < 0x7C00, finite, magnitude | 0x7F800000) | (halves & 0x8000) << 16
-        _store_some(new, vertex * new.shape[1] + target, values, count)
+        _put(new, group, values)
 
 
 @inline
-def _cutting(step: Step) -> tuple[int, int, Vector, int, Vector]:
+def _cutting(step: Step) -> tuple[int, Vector, int, Vector]:
     """Read once, as the compiler cannot know that stores leave the step alone."""
-    up, mask = step.up, step.mask
-    ups, masks = (
-        vector_of(np.int32, (up[0], up[1], up[2], up[3])),
-        vector_of(np.int32, (mask[0], mask[1], mask[2], mask[3])),
-    )
-    return step.source, step.last, ups, step.down, masks
+    return step.is_long, load(step.up, 0, 4), step.down, load(step.mask, 0, 4)
 
 
 @inline
-def _fields(cut: tuple[int, int, Vector, int, Vector], old: Array, vertex: int) -> Vector:
-    first, last, up, down, mask = cut
-    start = vertex * old.shape[1]
-    words = reinterpret(_each_twice(join(load(old, start + first, 1), load(old, start + last, 1))), np.int32)
-    return (words << up >> down) & mask
+def _fields(cut: tuple[int, Vector, int, Vector], words: Vector) -> Vector:
+    is_long, up, down, mask = cut
+    spread = _each_twice(words) if is_long else _four_times(words)
+    return (reinterpret(spread, np.int32) << up >> down) & mask
 
 
 @inline
-def _store_some(new: Array, index: int, values: Vector, count: int) -> None:
-    if count == 4:
-        store(new, index, values)
-    elif count == 1:
-        store(new, index, _first_one(values))
-    else:
-        store(new, index, _first_two(values))
-        if count == 3:
-            store(new, index + 2, _third(values))
+def _walk(words: Array, group: int, offset: int) -> Walk:
+    return words, group * words.shape[1] + offset, words.shape[1]
+
+
+@inline
+def _get(old: Walk, group: int) -> Vector:
+    words, start, stride = old
+    return load(words, start + group * stride, 4)
+
+
+@inline
+def _put(new: Walk, group: int, values: Vector) -> None:
+    words, start, stride = new
+    store(words, start + group * stride, values)
