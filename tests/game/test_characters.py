@@ -8,6 +8,9 @@ from support.small_game import shown, slot_grey
 from oldbones import load, pose
 from oldbones.animate.hierarchy import local_pose
 from oldbones.animate.sampling import Times
+from oldbones.formats.dbc_layouts import ItemDisplay
+from oldbones.game.geosets import worn_variants
+from oldbones.game.outfit import Slot
 from oldbones.notices import Kind
 
 # Left, top, right and bottom in the client's texture of 256 texels.
@@ -73,7 +76,7 @@ def test_a_death_knights_face_glows(packed):
         (
             {"shirt": g.SHIRT, "chest": g.VEST, "waist": g.BELT, "wrists": g.BRACERS},
             {g.SHIRT: "ArmUpper", g.BRACERS: "ArmLower", g.VEST: "TorsoUpper", g.BELT: "TorsoLower"},
-            {802, 1002, 1802},
+            {1002, 1802},
             set(),
         ),
         ({"legs": g.PANTS}, {g.PANTS: "LegUpper LegLower"}, {902, 1102}, set()),
@@ -100,6 +103,23 @@ def test_armour(any_client, equipment, painted, added, removed):
     assert regions(gnoll) == NAKED | {name: item for item, names in painted.items() for name in names.split()}
     assert shown(gnoll) == BARE - removed | added
     assert not gnoll.warnings
+
+
+@pytest.mark.parametrize(
+    ("shapes", "expected"),
+    [
+        ({"legs": (3, 0, 0)}, {11: 4, 13: -1}),  # these pants take the place of the legs
+        ({"legs": (3, 0, 0), "tabard": (1, 0, 0)}, {11: 4, 12: 2, 13: -1}),
+        ({"legs": (1, 0, 0), "tabard": (1, 0, 0)}, {12: 2}),
+        ({"legs": (3, 0, 0), "chest": (0, 0, 1)}, {5: -1, 11: -1, 13: 2}),
+        ({"legs": (1, 0, 1), "shirt": (0, 1, 0)}, {5: -1, 10: 2, 11: 2, 13: 2}),
+        ({"chest": (0, 1, 0)}, {}),
+    ],
+)
+def test_shapes_that_cross(shapes, expected):
+    """As `GeosRenderPrep` of build 12340 has them. -1 is a group that shows nothing."""
+    worn = {Slot(slot): ItemDisplay(1, (), (), geosets, (), ("",) * 8) for slot, geosets in shapes.items()}
+    assert worn_variants(worn) == expected
 
 
 def test_each_sex_has_its_own_cut_and_a_cloak_its_texture(packed):

@@ -1,4 +1,7 @@
-"""Which variant of each geoset group a character shows, for its features and for what it wears."""
+"""Which variant of each geoset group a character shows, for its features and for what it wears.
+
+The rules are those of build 12340, after the decompilations of `CCharacterComponent::GeosRenderPrep`.
+"""
 
 from collections.abc import Mapping
 from enum import IntEnum
@@ -33,6 +36,8 @@ _BARE, _NONE = 1, -1
 _GROUP_COUNT = 19
 _FACIAL_GROUPS = (Group.FACIAL_A, Group.FACIAL_C, Group.FACIAL_B, Group.JEWELRY, Group.EYE_GLOW)
 _HELM_GROUPS = (Group.HAIR, Group.FACIAL_A, Group.FACIAL_B, Group.FACIAL_C, Group.EARS, Group.JEWELRY, Group.EYE_GLOW)
+_FOREARM = 1  # of an item's regions
+_FULL_PANTS = 3  # from this shape on, pants take the place of the legs
 _DEATH_KNIGHT = 0x4  # of a face's flags
 
 
@@ -57,21 +62,26 @@ def worn_variants(worn: Mapping[Slot, ItemDisplay]) -> Variants:
     def shape(slot: Slot, which: int = 0) -> int:
         return max(worn[slot].geosets[which], 0) if slot in worn else 0
 
-    skirt = shape(Slot.CHEST, 2) or shape(Slot.LEGS, 2)
+    robe = shape(Slot.CHEST, 2)
+    skirt = robe or shape(Slot.LEGS, 2)
     tabard = 0 if skirt else shape(Slot.TABARD)
-    forearms_covered = Slot.CHEST in worn and worn[Slot.CHEST].regions[1]
-    sleeves = shape(Slot.CHEST) or (0 if forearms_covered else shape(Slot.SHIRT))
+    pants = 0 if robe or (tabard and shape(Slot.LEGS) < _FULL_PANTS) else shape(Slot.LEGS)
+    cuffed = any(worn[slot].regions[_FOREARM] for slot in (Slot.CHEST, Slot.WRISTS, Slot.HANDS) if slot in worn)
     shapes = {
         Group.GLOVES: shape(Slot.HANDS),
-        Group.SLEEVES: 0 if shape(Slot.HANDS) else sleeves,
+        Group.SLEEVES: 0 if shape(Slot.HANDS) else shape(Slot.CHEST) or (0 if cuffed else shape(Slot.SHIRT)),
         Group.BOOTS: shape(Slot.FEET),
         Group.KNEEPADS: 0 if skirt or shape(Slot.FEET) else shape(Slot.LEGS, 1),
-        Group.DOUBLET: 0 if skirt or tabard else shape(Slot.CHEST, 1) or shape(Slot.SHIRT, 1),
-        Group.PANTS: 0 if tabard else shape(Slot.LEGS),
+        Group.DOUBLET: 0 if robe or tabard else shape(Slot.SHIRT, 1),
+        Group.PANTS: pants,
         Group.TABARD: tabard,
         Group.TROUSERS: skirt,
         Group.CLOAK: shape(Slot.BACK),
         Group.BELT: shape(Slot.WAIST),
     }
     variants: Variants = {group: _BARE + number for group, number in shapes.items() if number}
-    return variants | dict.fromkeys((Group.BOOTS, Group.PANTS) if skirt else (), _NONE)
+    if skirt:
+        variants |= {Group.BOOTS: _NONE, Group.PANTS: variants.get(Group.PANTS, _NONE)}
+    if pants >= _FULL_PANTS:
+        variants[Group.TROUSERS] = _NONE
+    return variants
