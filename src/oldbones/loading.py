@@ -1,6 +1,5 @@
 """Opening a model by its path, its name in a game's data, its display id or its race."""
 
-import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -81,7 +80,7 @@ def load(
         listfile=_listfile(listfile),
     )
     game = Game(_opened(data), options)
-    model = game.with_files(_by_tables(game, wanted, outfit) if path is None else _by_path(game, Path(path), outfit))
+    model = game.with_files(_by_tables(game, wanted, outfit) if path is None else _by_path(game, path, outfit))
     if not ranges:
         return model
     from oldbones.animate.cutting import cut
@@ -91,8 +90,7 @@ def load(
 
 def load_texture(path: PathLike, *, data: Paths | None = None) -> Bytes:
     """The largest level of a BLP or other image, as (H, W, 4) RGBA bytes. `path` may be a name in `data`."""
-    packed = None if os.path.lexists(path) else open_data(data).find(os.fspath(path))
-    return read_image(packed or file_at(Path(path))).pixels.copy()
+    return read_image(open_data(data).texture(path)).pixels.copy()
 
 
 def find_models(pattern: str = "", *, data: Paths | None = None) -> list[str]:
@@ -129,7 +127,7 @@ def extract(
     data = _opened(keywords.pop("data", None))
     model = load(path, data=data, **keywords)
     game = Game(data, ReadOptions(listfile=_listfile(keywords.get("listfile"))))
-    files = needed_files(game, model, Path(path) if path is not None and os.path.lexists(path) else None)
+    files = needed_files(game, model, Path(path) if path is not None and data.is_on_disk(path) else None)
     return model, copy_files(files, Path(output), list(model.input_paths()), overwrite)
 
 
@@ -141,8 +139,9 @@ def _listfile(path: PathLike | None) -> Listfile | None:
     return None if path is None else _listfiles.get(path, partial(Listfile, file_at(Path(path))))
 
 
-def _by_path(game: Game, path: Path, outfit: Outfit) -> Model:
-    on_disk = os.path.lexists(path) or path.is_absolute() or not game.data
+def _by_path(game: Game, given: PathLike, outfit: Outfit) -> Model:
+    path = given if isinstance(given, Path) else Path(given)  # a copy would be parsed again
+    on_disk = game.data.is_on_disk(path)
     if on_disk:
         finder = Finder.on_disk(path, game.data or None)
         model = read_model(file_at(path), finder, game.options)

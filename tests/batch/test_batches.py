@@ -7,7 +7,9 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from html.parser import HTMLParser
 
 import numpy as np
@@ -65,6 +67,8 @@ def test_patterns_on_disk_and_in_the_data(cli, scarab, tmp_path):
     tree = make_tree(tmp_path / "in [1]", "a/one.x", "a/two.x", "b/one.x")
     assert cli("convert", tree / "*/ONE.*", "-o", tmp_path / "disk", "--to", "stl")[0] == 0
     assert files_in(tmp_path / "disk") == ["a/one.stl", "b/one.stl"]
+    assert cli("convert", tree / "[ab]", "-o", tmp_path / "folders")[0] == 0
+    assert files_in(tmp_path / "folders") == ["a/one.glb", "a/two.glb", "b/one.glb"]
     shutil.copytree(scarab.parent, tmp_path / "game/Creature/Scarab")
     assert cli("render", "creature/*", "--data", tmp_path / "game", "-o", tmp_path / "data", "--size", 8)[0] == 0
     assert files_in(tmp_path / "data") == ["Creature/Scarab/Scarab.png"]
@@ -118,6 +122,36 @@ def test_another_models_texture_is_not_replaced(tmp_path):
     PIL.Image.new("RGB", (2, 2), "red").save(tmp_path / "skin.png")
     assert statuses(tmp_path, tmp_path) == [Status.FAILED, Status.WRITTEN]
     assert oldbones.load_texture(tmp_path / "skin.png").shape == (2, 2, 4)
+
+
+def test_an_output_that_was_edited_among_the_inputs_is_kept(tmp_path):
+    make_tree(tmp_path, "a.x", "b.x")
+    statuses(tmp_path, tmp_path)
+    (tmp_path / "a.png").write_bytes(b"my work")
+    assert statuses(tmp_path, tmp_path, size=17) == [Status.FAILED, Status.WRITTEN]
+    assert (tmp_path / "a.png").read_bytes() == b"my work"
+
+
+def test_work_that_finishes_after_an_interruption_is_on_record(tmp_path):
+    def interrupted(outcomes, count):
+        with closing(outcomes):
+            next(outcomes)
+        raise KeyboardInterrupt
+
+    make_tree(tmp_path, *(f"{number}.x" for number in range(20)))
+    with pytest.raises(KeyboardInterrupt):
+        statuses(tmp_path, tmp_path, workers=2, progress=interrupted)
+    done = len(list(tmp_path.glob("*.png")))
+    assert Counter(statuses(tmp_path, tmp_path)) == Counter({Status.UNCHANGED: done, Status.WRITTEN: 20 - done})
+
+
+def test_side_files_that_are_no_longer_needed_go(tmp_path):
+    tree, out = make_tree(tmp_path / "in", "a.x"), tmp_path / "out"
+    PIL.Image.new("RGB", (2, 2), "red").save(tree / "skin.png")
+    oldbones.convert_all(tree, out, "obj")
+    assert len(files_in(out)) == 3
+    oldbones.convert_all(tree, out, "obj", textures=False)
+    assert files_in(out) == ["a.mtl", "a.obj"]
 
 
 class Fatal(str):

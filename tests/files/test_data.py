@@ -11,6 +11,7 @@ WRATH = """
     common common-2 enUS/locale-enUS enUS/speech-enUS enUS/expansion-locale-enUS enUS/lichking-locale-enUS patch-old
 """
 RUSSIAN = "ruRU/patch-ruRU-2 patch-Z patch-2 patch ruRU/patch-ruRU common ruRU/locale-ruRU"
+FLAT = "patch-2 patch-enUS-3 patch-enUS-2 patch patch-enUS common locale-enUS lichking-locale-enUS patch-frFR"
 CLASSIC = "patch-2 patch texture model dbc base"
 
 
@@ -23,7 +24,7 @@ def who(places):
     return file and file.read().decode()
 
 
-@pytest.mark.parametrize("names", [WRATH, RUSSIAN, CLASSIC], ids=["enUS", "ruRU", "1.12"])
+@pytest.mark.parametrize("names", [WRATH, RUSSIAN, FLAT, CLASSIC], ids=["enUS", "ruRU", "in one folder", "1.12"])
 @pytest.mark.parametrize("named", ["", "Data"])
 def test_the_clients_order(tmp_path, names, named):
     paths = pack(tmp_path / "Data", names)

@@ -104,6 +104,11 @@ def test_extract_keeps_edited_files(cli, packed, tmp_path):
     assert (tmp_path / "Creature/Wolf/Pelt.blp").read_bytes() == g.grey(g.BROWN)
 
 
+def test_extract_keeps_to_the_spelling_on_disk(packed, tmp_path):
+    _, first = extract(WOLF, data=packed, output=tmp_path)
+    assert extract(WOLF.upper(), data=packed, output=tmp_path)[1] == first
+
+
 def test_ids_as_lists_and_ranges(packed):
     options = ModelOptions(data=[packed], creature=["999, 11 - 50", "12,"], object=["all"])
     assert options.displays() == [*(("creature", display) for display in (999, 11, 12, 49, 50)), ("object", g.CHEST)]

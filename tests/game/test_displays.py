@@ -70,6 +70,19 @@ def test_a_path_takes_its_skin_from_tables_at_hand(tree, tmp_path):
     assert "creature 11" in messages(load(moved / "Wolf.m2", data=tree))[0]
 
 
+def test_tables_above_a_model_open_no_way_to_other_files(tree):
+    """Only the tree's DBFilesClient is read, and only a .blp that a table names comes from above the model."""
+    sections = [{"Race": 3, "Textures": [f"Character\\Gnoll\\{g.SKIN}.blp", "", ""]}]
+    sections += [{"Race": 3, "Kind": 3, "Textures": ["..\\private.png"]}]
+    write_tree(
+        tree, {"DBFilesClient/CharSections.dbc": write_table("CharSections", sections), "private.png": g.grey(1)}
+    )
+    (tree / "DBFilesClient/CharHairGeosets.dbc").rename(tree / "CharHairGeosets.dbc")
+    gnoll = load(tree / "Character/Gnoll/Male/GnollMale.m2")
+    assert "character" in gnoll.details
+    assert [path for path in gnoll.input_paths() if path.parent == tree] == []
+
+
 def test_a_broken_table_is_a_warning_for_a_path_and_an_error_for_an_id(tree):
     write_tree(tree, {"DBFilesClient/CreatureDisplayInfo.dbc": b"WDBC"})
     wolf = load(tree / "Creature/Wolf/Wolf.m2")

@@ -10,6 +10,7 @@ from oldbones.batch.report import Report
 from oldbones.batch.work import Outcome, Status
 from oldbones.errors import OldbonesError
 from oldbones.export.pictures import SUFFIXES
+from oldbones.files.folder import read_bytes
 
 NAME = "index.html"
 _SIGNATURE = b'<meta name="generator" content="oldbones">'
@@ -17,7 +18,7 @@ _SIGNATURE = b'<meta name="generator" content="oldbones">'
 
 def refuse_foreign_page(folder: Path) -> None:
     page = folder / NAME
-    if page.is_file() and _SIGNATURE not in page.read_bytes():
+    if page.is_file() and _SIGNATURE not in read_bytes(page):
         raise OldbonesError(
             f"{page}: is not a gallery of ours, and would be replaced; move it or choose another folder"
         )
@@ -36,5 +37,8 @@ def _card(report: Report, outcome: Outcome) -> str:
         face = f'<img src="{link}" alt="" loading="lazy">'
     else:
         face = f'<span class="kind">{escape(target.suffix)}</span>'
-    folder = escape(str(target.parent)) if target.parent.name else ""
-    return f'<a href="{link}">{face}<b>{escape(target.stem)}</b> <small>{folder}</small></a>'
+    notes = [str(target.parent)] if target.parent.name else []
+    if target.stem.isdecimal() and outcome.model:  # an id says nothing of what it shows
+        notes.append(outcome.model)
+    small = " ".join(f"<small>{escape(note)}</small>" for note in notes)
+    return f'<a href="{link}">{face}<b>{escape(target.stem)}</b> {small}</a>'

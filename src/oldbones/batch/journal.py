@@ -1,49 +1,68 @@
 """The record of finished jobs that lets a batch resume: one line of JSON for each, in the output folder."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from oldbones.batch.work import Receipt
 from oldbones.errors import OldbonesError
+from oldbones.files.folder import read_bytes
 from oldbones.notices import Kind, Notice
 from oldbones.output import write_files
 
 NAME = ".oldbones-journal.jsonl"
 
+type Stamp = tuple[int, int] | None  # size and time of last change; None for a file that is absent
 
-class Journal:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._path = folder / NAME
-        lines = self._path.read_bytes().splitlines() if self._path.is_file() else []
-        self._receipts = dict(filter(None, map(_parse, lines)))
-        # Written afresh, which drops a line that was cut short and those that later ones replaced.
-        write_files({self._path: b"".join(_line(*entry) for entry in self._receipts.items())})
 
-    def receipt(self, target: Path) -> Receipt | None:
-        return self._receipts.get(self._key(target))
+class Receipt(NamedTuple):
+    """What a finished job was made from, and what it left."""
+
+    recipe: str  # digests
+    fingerprint: str
+    outputs: dict[str, Stamp]  # by name, in the target's folder
+    model: str | None  # its name
+    warnings: list[Notice]
+
+
+class Journal(NamedTuple):
+    folder: Path
 
     def record(self, target: Path, receipt: Receipt) -> None:
+        """Each worker does this itself, so that a job is on record even if nobody hears of its outcome."""
+        path = self.folder / NAME
         try:
-            with self._path.open("ab") as journal:
-                journal.write(_line(self._key(target), receipt))
+            with path.open("ab", buffering=0) as journal:
+                journal.write(self._line(target, receipt))
         except OSError as error:
-            raise OldbonesError(f"{self._path}: cannot be written: {error.strerror}") from error
+            raise OldbonesError(f"{path}: cannot be written: {error.strerror}") from error
 
-    def _key(self, target: Path) -> str:
-        return target.relative_to(self._folder).as_posix()
+    def tidy(self, latest: Mapping[Path, Receipt]) -> dict[Path, Receipt]:
+        """Write it afresh, without lines that were cut short or replaced, and give every receipt by its target.
+
+        `latest` restores any line that was lost: appending is not atomic on every file system.
+        """
+        path = self.folder / NAME
+        entries = filter(None, map(_parse, read_bytes(path).splitlines() if path.is_file() else []))
+        receipts = {self.folder / name: receipt for name, receipt in entries} | dict(latest)
+        write_files({path: b"".join(self._line(*entry) for entry in receipts.items())})
+        return receipts
+
+    def _line(self, target: Path, receipt: Receipt) -> bytes:
+        return json.dumps({"target": target.relative_to(self.folder).as_posix(), **receipt._asdict()}).encode() + b"\n"
 
 
-def _line(target: str, receipt: Receipt) -> bytes:
-    return json.dumps({"target": target, **receipt._asdict()}).encode() + b"\n"
-
-
-def _parse(line: bytes) -> tuple[str, Receipt] | None:
+def _parse(line: bytes) -> tuple[Path, Receipt] | None:
     """A line that cannot be read only means that its job is done again."""
     with suppress(ValueError, KeyError, TypeError, AttributeError):
         entry = json.loads(line)
-        outputs = {Path(name).name or "?": (size, time) for name, (size, time) in entry["outputs"].items()}
+        target = Path(entry["target"])
+        outputs: dict[str, Stamp] = {
+            target.with_name(name).name: (size, time) for name, (size, time) in entry["outputs"].items()
+        }
         warnings = [Notice(Kind(kind), str(message)) for kind, message in entry["warnings"]]
-        return str(entry["target"]), Receipt(entry["recipe"], entry["fingerprint"], dict(outputs), warnings)
+        model = str(entry["model"]) if entry["model"] else None
+        if not target.anchor:
+            return target, Receipt(entry["recipe"], entry["fingerprint"], outputs, model, warnings)
     return None

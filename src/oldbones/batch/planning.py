@@ -3,86 +3,118 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import takewhile
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from oldbones.batch.work import Job
 from oldbones.errors import OldbonesError
-from oldbones.files.data import Data, PathLike
+from oldbones.files.data import Data
+from oldbones.files.mirror import Mirror
 from oldbones.files.patterns import has_wildcard, is_pattern
+from oldbones.files.priority import archives_in
 from oldbones.files.source import fold, split_name
-from oldbones.game.catalog import Catalog
+from oldbones.game.catalog import Catalog, display_kind
 from oldbones.game.game import Game
+from oldbones.game.outfit import whole_number
+from oldbones.notices import Kind, Notices
 from oldbones.output import portable_name
-
-MODEL_SUFFIXES = (".m2", ".x")
-TEXTURE_SUFFIXES = (".blp",)
 
 
 class Input(NamedTuple):
     label: str
     source: Mapping[str, Any]  # the arguments of `load` that name it
     place: PurePosixPath  # where it belongs in the output folder, with its own suffix
+    any_case: bool = False  # a name in the data has no one spelling
 
 
-def find_inputs(given: Iterable[PathLike], suffixes: tuple[str, ...], data: Data) -> tuple[list[Input], list[Path]]:
-    """The inputs, and the folders on disk that they come from. Those are mirrored from where their paths part."""
+class Inputs(NamedTuple):
+    files: list[Input]
+    roots: list[Path]  # the folders on disk that they come from
+    warnings: Notices
+
+
+def find_inputs(given: Iterable[Path], suffixes: tuple[str, ...], data: Data) -> Inputs:
+    catalog = Catalog(Game(data), suffixes) if data else None
     on_disk: list[Path] = []
     roots: list[Path] = []
-    in_data: list[str] = []
+    in_data: dict[str, str] = {}
     for text in given:
-        path = Path(os.path.abspath(text))  # noqa: PTH100 (resolving links would change the names)
-        root, files = _on_disk(path, is_pattern(text), suffixes)
-        if files and (is_pattern(text) or os.path.lexists(path) or not data):
+        root, files = _on_disk(text, suffixes, data)
+        if files and (is_pattern(text) or data.is_on_disk(text)):
             on_disk += files
             roots.append(root)
-        elif not is_pattern(text) and not path.is_dir():
-            in_data.append(os.fspath(text))
-        elif data and is_pattern(text) and (names := Catalog(Game(data)).names(os.fspath(text))):
-            in_data += names
+            if catalog and not data.is_on_disk(text):
+                catalog.warnings.add(Kind.GUESSED, f"{text}: matches files on disk, so the data were not searched")
+        elif catalog and (names := _in_data(text, catalog)):
+            in_data |= {fold(name): name for name in names}
         else:
-            raise OldbonesError(f"{text}: holds no {' or '.join(suffixes)} file")
-    shared = len(
-        list(takewhile(lambda parts: len(set(parts)) == 1, zip(*(root.parts for root in roots), strict=False)))
-    )
-    inputs = [Input(str(path), {"path": str(path)}, PurePosixPath(*path.parts[max(shared, 1) :])) for path in on_disk]
-    inputs += [Input(name, {"path": name}, PurePosixPath(*map(portable_name, split_name(name)))) for name in in_data]
-    return inputs, roots
+            raise OldbonesError(_why_none(text, suffixes, data))
+    # Mirrored from where their paths part. Paths on two drives share nothing, and lose only the drive.
+    shared = max(len(os.path.commonprefix([root.parts for root in roots])), 1)  # noqa: RUF071 (by whole parts)
+    inputs = [Input(str(path), {"path": str(path)}, PurePosixPath(*path.parts[shared:])) for path in on_disk]
+    for name in in_data.values():
+        inputs.append(Input(name, {"path": name}, PurePosixPath(*map(portable_name, split_name(name))), any_case=True))
+    return Inputs(inputs, roots, catalog.warnings if catalog else Notices())
 
 
-def display_input(kind: str, display: int) -> Input:
-    return Input(f"{kind} {display}", {kind: display}, PurePosixPath(kind, f"{display}.m2"))
+def display_input(kind: str, display: int | str) -> Input:
+    number = whole_number(display, display_kind(kind))
+    return Input(f"{kind} {number}", {kind: number}, PurePosixPath(kind, f"{number}.m2"))
 
 
 def plan_jobs(inputs: list[Input], folder: Path, suffix: str) -> list[Job]:
     """Outputs that would clash, even only by letter case, keep their input's suffix and then get a number."""
     distinct = list({entry.label: entry for entry in inputs}.values())
-    stems = [entry.place.parent / entry.place.stem for entry in distinct]
-    sharers = Counter(fold(str(stem)) for stem in stems)
-    jobs, taken = [], {name for name, count in sharers.items() if count == 1}
+    stems = [str(entry.place.parent / entry.place.stem) for entry in distinct]
+    sharers = Counter(map(fold, stems))
+    jobs, mirror, taken = [], Mirror(folder), {name for name, shares in sharers.items() if shares == 1}
     for entry, stem in zip(distinct, stems, strict=True):
-        name = str(stem)
+        name = stem
         if sharers[fold(name)] > 1:
             name = next(tried for tried in _numbered(str(entry.place)) if fold(tried) not in taken)
             taken.add(fold(name))
-        jobs.append(Job(entry.label, entry.source, folder / f"{name}{suffix}"))
+        target = mirror.place(name + suffix) if entry.any_case else folder / (name + suffix)
+        jobs.append(Job(entry.label, entry.source, target))
     return jobs
 
 
 def _numbered(name: str) -> Iterator[str]:
     yield name
-    yield from (f"{name}-{number}" for number in range(2, 1 << 31))
+    yield from (f"{name}-{number}" for number in count(2))
 
 
-def _on_disk(path: Path, as_pattern: bool, suffixes: tuple[str, ...]) -> tuple[Path, list[Path]]:
+def _on_disk(text: Path, suffixes: tuple[str, ...], data: Data) -> tuple[Path, list[Path]]:
+    """The folder to mirror, and the files in it."""
+    path = Path(os.path.abspath(text))  # noqa: PTH100 (resolving links would change the names)
     if path.is_dir():
-        root, found = path, [folder / name for folder, _, names in path.walk() for name in names]
-    elif as_pattern:
+        root, matches = path, [path]
+    elif is_pattern(text):
         root = next(folder for folder in path.parents if not has_wildcard(folder) or folder.is_dir())
-        found = list(root.glob(str(path.relative_to(root)), case_sensitive=False))
+        matches = list(root.glob(str(path.relative_to(root)), case_sensitive=False))
+        if data and not text.is_absolute():  # `*` would enter every folder here, where the data's are meant
+            matches = [match for match in matches if not match.is_dir()]
     else:
         return path.parent, [path]
+    below = (folder / name for match in matches for folder, _, names in match.walk() for name in names)
     # macOS leaves a "._" twin beside each file that it copies to another system.
-    wanted = (file for file in found if file.suffix.lower() in suffixes and not file.name.startswith("._"))
+    wanted = (file for file in {*matches, *below} if file.suffix.lower() in suffixes and not file.name.startswith("._"))
     return root, sorted(file for file in wanted if not file.is_dir())
+
+
+def _in_data(text: Path, catalog: Catalog) -> list[str]:
+    """A name that is neither a file nor a folder there is kept, to fail in its own job."""
+    if is_pattern(text):
+        return catalog.names(str(text))
+    name = catalog.file_name(str(text))
+    if catalog.data.holds(name):
+        return [name]
+    return catalog.below(str(text)) or ([] if text.is_dir() else [name])
+
+
+def _why_none(text: Path, suffixes: tuple[str, ...], data: Data) -> str:
+    kinds = " or ".join(suffixes)
+    if not text.is_dir():
+        return f"{text}: matches no {kinds} file on disk" + (f" or in {data.origin}" if data else "")
+    hint = '; for those in its archives, name it with --data and give the pattern "*"' if archives_in(text) else ""
+    return f"{text}: holds no {kinds} file{hint}"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oldbones.batch.work import Outcome, Status
+from oldbones.notices import Notice
 
 NAME = "oldbones-report.json"
 
@@ -13,6 +14,7 @@ NAME = "oldbones-report.json"
 class Report(NamedTuple):
     folder: Path
     outcomes: list[Outcome]  # in the order of the inputs
+    warnings: list[Notice]  # about the search for them
 
     @property
     def failures(self) -> list[Outcome]:
@@ -31,10 +33,12 @@ class Report(NamedTuple):
             {
                 "input": outcome.label,
                 "output": None if outcome.status is Status.FAILED else self.relative_target(outcome),
+                "model": outcome.model,
                 "status": outcome.status,
                 "error": outcome.error,
                 "warnings": [warning._asdict() for warning in outcome.warnings],
             }
             for outcome in self.outcomes
         ]
-        return json.dumps({**self.counts, "results": results}, indent=1).encode()
+        warnings = [warning._asdict() for warning in self.warnings]
+        return json.dumps({**self.counts, "warnings": warnings, "results": results}, indent=1).encode()

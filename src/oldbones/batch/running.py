@@ -25,7 +25,8 @@ def run_on(executor: Executor, jobs: list[Job], recipe: Recipe) -> Iterator[Outc
 
 
 def run_here(jobs: list[Job], recipe: Recipe, workers: int) -> Iterator[Outcome]:
-    """On this machine's cores."""
+    """On this machine's cores. Those that get no job of their own help with the others."""
+    recipe = recipe._replace(threads=recipe.threads or max(workers // len(jobs), 1))
     if workers == 1 or len(jobs) == 1:
         for job in jobs:
             yield from do_jobs([job], recipe)

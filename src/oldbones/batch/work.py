@@ -1,18 +1,20 @@
 """One job of a batch, as a worker does it. Everything here can be pickled."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from enum import StrEnum, auto
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from oldbones.batch.journal import Journal, Receipt, Stamp
 from oldbones.errors import OldbonesError, UsageError
+from oldbones.files.data import open_data
 from oldbones.model import Model
 from oldbones.notices import Notice
 
-type Stamp = tuple[int, int] | None  # size and time of last change; None for a file that is absent
+type Action = Literal["render", "convert", "texture"]
 
 
 class Status(StrEnum):
@@ -24,19 +26,12 @@ class Status(StrEnum):
 class Recipe(NamedTuple):
     """What is done to every input."""
 
-    action: Literal["render", "convert", "texture"]
+    action: Action
     reading: Mapping[str, Any]  # the arguments of `load`
     options: Mapping[str, Any]  # those of `save_picture` or `save`
-    version: str  # of oldbones, since a new one may draw better
-
-
-class Receipt(NamedTuple):
-    """What a finished job was made from, and what it left."""
-
-    recipe: str  # digests
-    fingerprint: str
-    outputs: dict[str, Stamp]  # by name, in the target's folder
-    warnings: list[Notice]
+    digest: str  # of all that decides an output, but for its input
+    journal: Journal
+    threads: int | None = None  # for each job
 
 
 class Job(NamedTuple):
@@ -44,7 +39,7 @@ class Job(NamedTuple):
     source: Mapping[str, Any]  # the arguments of `load` that name it
     target: Path
     previous: Receipt | None = None
-    may_replace: bool = True  # a file at the target that no batch wrote
+    may_replace: bool = True  # a file at the target that is not as a batch left it
 
 
 class Outcome(NamedTuple):
@@ -55,6 +50,10 @@ class Outcome(NamedTuple):
     error: str | None = None
 
     @property
+    def model(self) -> str | None:
+        return self.receipt.model if self.receipt else None
+
+    @property
     def warnings(self) -> list[Notice]:
         return self.receipt.warnings if self.receipt else []
 
@@ -63,12 +62,8 @@ def do_jobs(jobs: list[Job], recipe: Recipe) -> list[Outcome]:
     return [_do_or_explain(job, recipe) for job in jobs]
 
 
-def stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
+def digest(facts: object) -> str:
+    return sha256(ascii(facts).encode()).hexdigest()[:32]
 
 
 def failure(job: Job, error: str) -> Outcome:
@@ -81,53 +76,70 @@ def _do_or_explain(job: Job, recipe: Recipe) -> Outcome:
     except UsageError:
         raise  # no other input would fare better
     except OldbonesError as error:
-        if job.previous and job.previous.recipe == _digest(recipe):
-            _remove_outputs(job.target, job.previous)
+        if job.previous and job.previous.recipe == recipe.digest:  # the same call worked, so the input has changed
+            _remove_outputs(job.target, job.previous.outputs)
         return failure(job, str(error))
     except Exception as error:  # even a fault of ours must not stop the other files
         return failure(job, f"{job.label}: {type(error).__name__}: {error}")
 
 
 def _do(job: Job, recipe: Recipe) -> Outcome:
-    from oldbones.loading import load
-
-    # Loading is lazy and cheap, and only it can tell that a texture has appeared, or that a patch now hides one.
-    model = None if recipe.action == "texture" else load(**job.source, **recipe.reading)
-    inputs = list(model.input_paths()) if model else [Path(job.source["path"])]
-    fingerprint = _digest((recipe, job.source, sorted((os.fspath(path), stamp(path)) for path in set(inputs))))
+    model, inputs = _open(job, recipe)
+    # In order, since that is the archives' priority.
+    fingerprint = digest((recipe.digest, job.source, {os.fspath(path): _stamp(path) for path in inputs}))
     earlier = job.previous
-    if earlier and earlier.fingerprint == fingerprint and _stamps(job.target, list(earlier.outputs)) == earlier.outputs:
+    left = earlier.outputs if earlier else {}
+    if earlier and earlier.fingerprint == fingerprint and _stamps(job.target, left) == left:
         return Outcome(job.label, job.target, Status.UNCHANGED, earlier)
-    if not (earlier or job.may_replace) and os.path.lexists(job.target):
-        raise OldbonesError(f"{job.target}: lies among the inputs, and may be one; choose another output folder")
+    if not job.may_replace and _stamp(job.target) not in (None, left.get(job.target.name)):
+        raise OldbonesError(f"{job.target}: lies among the inputs, and may be one; move it or choose another folder")
 
     outputs = _stamps(job.target, [path.name for path in _write(model, job, recipe)])
-    receipt = Receipt(_digest(recipe), fingerprint, outputs, list(model.warnings) if model else [])
+    name, warnings = (model.name, list(model.warnings)) if model else (None, [])
+    receipt = Receipt(recipe.digest, fingerprint, outputs, name, warnings)
+    recipe.journal.record(job.target, receipt)
+    _remove_outputs(job.target, {file: left[file] for file in left.keys() - outputs})
     return Outcome(job.label, job.target, Status.WRITTEN, receipt)
+
+
+def _open(job: Job, recipe: Recipe) -> tuple[Model | None, Iterable[Path]]:
+    """Loading is lazy and cheap, and only it can tell that a texture has appeared, or that a patch now hides one."""
+    if recipe.action == "texture":
+        return None, filter(None, [open_data(recipe.reading["data"]).texture(job.source["path"]).path])
+    from oldbones.loading import load
+
+    model = load(**job.source, **recipe.reading)
+    return model, model.input_paths()
 
 
 def _write(model: Model | None, job: Job, recipe: Recipe) -> list[Path]:
     if model and recipe.action == "render":
         from oldbones.picture_files import save_picture
 
-        save_picture(model, job.target, **recipe.options)
+        save_picture(model, job.target, threads=recipe.threads, **recipe.options)
         return [job.target]
     from oldbones.saving import save, save_texture
 
-    return save(model, job.target, **recipe.options) if model else save_texture(job.source["path"], job.target)
+    if model:
+        return save(model, job.target, threads=recipe.threads, **recipe.options)
+    return save_texture(job.source["path"], job.target, recipe.threads, data=recipe.reading["data"])
 
 
-def _remove_outputs(target: Path, receipt: Receipt) -> None:
-    """The same call worked before, so the input has changed and they are stale. One that somebody edited stays."""
-    for name, written in receipt.outputs.items():
-        if stamp(target.with_name(name)) == written:
+def _remove_outputs(target: Path, stale: Mapping[str, Stamp]) -> None:
+    """One that somebody has edited stays."""
+    for name, written in stale.items():
+        if _stamp(target.with_name(name)) == written:
             with suppress(OSError):
                 target.with_name(name).unlink()
 
 
-def _digest(facts: object) -> str:
-    return sha256(ascii(facts).encode()).hexdigest()[:32]
+def _stamps(target: Path, names: Iterable[str]) -> dict[str, Stamp]:
+    return {name: _stamp(target.with_name(name)) for name in names}
 
 
-def _stamps(target: Path, names: list[str]) -> dict[str, Stamp]:
-    return {name: stamp(target.with_name(name)) for name in names}
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError, ValueError:
+        return None
+    return status.st_size, status.st_mtime_ns

@@ -10,6 +10,7 @@ from cyclopts import Parameter
 
 from oldbones.cli.messages import printable, progress_bar, say
 from oldbones.cli.model_options import ModelOptions
+from oldbones.cli.sections import section
 from oldbones.errors import UsageError
 from oldbones.files.patterns import is_pattern
 
@@ -20,11 +21,12 @@ _FAILURES_SHOWN = 20
 _FILE_SUFFIXES = ".png .apng .jpg .jpeg .webp .gif .glb .gltf .obj .stl"
 
 
-@Parameter(name="*", group="Many inputs")
+@Parameter(name="*")
+@section("Many inputs", 3)
 @dataclass(frozen=True)
 class BatchOptions:
     to: str | None = None
-    "The format of the files in an output folder. By default png for render, and glb for convert."
+    "The format of the files in an output folder. By default png for pictures, and glb for models."
 
     gallery: bool = False
     "Also write a searchable index.html."
@@ -37,6 +39,8 @@ class BatchOptions:
         ids = sum(len(span) for spans in reading.id_spans().values() for span in spans)
         if not (inputs or ids or reading.race):
             raise UsageError("name a model: a path, or --creature, --item, --object or --race")
+        if ids and (stray := [path for path in inputs if str(path).strip(",").isdecimal() and not path.exists()]):
+            raise UsageError(f"{stray[0]}: is not a file; give several display ids as 1,5,10-20 or as @FILE")
         many = len(inputs) + ids > 1 or any(path.is_dir() or is_pattern(path) for path in inputs)
         names_a_file = output.suffix.lower() in _FILE_SUFFIXES.split() and not output.is_dir()
         if names_a_file and (many or self.gallery):
@@ -73,6 +77,8 @@ class BatchOptions:
 def _summarize(report: Report, output: Path) -> None:
     from oldbones.batch.report import NAME
 
+    for warning in report.warnings:
+        say("warning", warning.message)
     for outcome in report.failures[:_FAILURES_SHOWN]:
         error = outcome.error or ""
         say("error", error if outcome.label in error else f"{outcome.label}: {error}")

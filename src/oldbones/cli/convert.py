@@ -9,15 +9,16 @@ from oldbones.cli.batch_options import BatchOptions
 from oldbones.cli.export_options import ExportOptions
 from oldbones.cli.messages import report
 from oldbones.cli.model_options import ModelOptions
+from oldbones.cli.sections import section
 from oldbones.errors import UsageError
 
-_MODEL_SUFFIXES = (".m2", ".mdx", ".x")
+_MODEL_SUFFIXES = (".m2", ".mdx", ".mdl", ".x")
 
 
 def convert(
     *inputs: Path,
     output: Annotated[Path, Parameter(alias="-o")],
-    export: ExportOptions = ExportOptions(),
+    export: Annotated[ExportOptions, section("The export", 0)] = ExportOptions(),
     reading: ModelOptions = ModelOptions(),
     batch: BatchOptions = BatchOptions(),
 ) -> int:
@@ -43,7 +44,7 @@ def convert(
     if output.suffix.lower() in SUFFIXES:
         if source is None or source.suffix.lower() in _MODEL_SUFFIXES:
             raise UsageError(f"{output}: use `oldbones render` for a picture of a model")
-        save_texture(source, output)
+        save_texture(source, output, data=reading.data or None)
         return 0
     model = reading.load(source)
     try:

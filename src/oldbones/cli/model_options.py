@@ -7,44 +7,53 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
+from oldbones.cli.sections import section
 from oldbones.errors import UsageError
 
 if TYPE_CHECKING:
     from oldbones.game.displays import DisplayKind
     from oldbones.model import Model
 
-_DISPLAY = Parameter(group="In place of a path")
-_CHARACTER = Parameter(group="Characters")
+_DISPLAY = section("In place of a path", 1)
+_CHARACTER = section("Characters", 4)
 _IDS = re.compile(r"(\d{1,10})(?:(?:-|\.\.)(\d{1,10}))?")
 _EVERY_ID = range(1 << 31)
 
 
 def parse_ids(texts: list[str], option: str) -> list[range]:
-    """`1,5,10-20`, with both ends included, or `all`."""
+    """`1,5,10-20`, with both ends included, or `all`, or `@FILE` for the same in a file."""
     spans = []
     for text in texts:
-        for word in re.split(r"[,;\s]+", re.sub(r"\s*[-\u2013]\s*", "-", text).strip(",; \t\r\n")):
+        words = _text_of(Path(text[1:])) if text.startswith("@") else text
+        for word in re.split(r"[,;\s]+", re.sub(r" ?[-\u2013] ?", "-", words).strip(",; \t\r\n")):
             match = _IDS.fullmatch(word)
             span = match and range(int(match[1]), int(match[2] or match[1]) + 1)
             if not span and word.casefold() != "all":
-                raise UsageError(f"{option}: {word!r} is neither an id, nor a range such as 10-20, nor `all`")
+                raise UsageError(f"{option}: {word[:40]!r} is neither an id, nor a range such as 10-20, nor `all`")
             spans.append(span or _EVERY_ID)
     return spans
 
 
-@Parameter(name="*", group="Finding and reading")
+def _text_of(path: Path) -> str:
+    from oldbones.files.folder import read_bytes
+
+    return read_bytes(path).decode("utf-8-sig", errors="replace")
+
+
+@Parameter(name="*")
+@section("Finding and reading", 2)
 @dataclass(frozen=True)
 class ModelOptions:
     data: list[Path] = field(default_factory=list)
     "A game folder, an MPQ archive or an extracted tree. Repeatable, and the first wins; also OLDBONES_DATA."
 
-    creature: Annotated[list[str], _DISPLAY] = field(default_factory=list)
-    "A creature's display id. A batch takes several, as 1,5,10-20 or all."
+    creature: Annotated[list[str], _DISPLAY, Parameter(metavar="IDS")] = field(default_factory=list)
+    "A creature's display id. A batch takes several, as 1,5,10-20, all or @FILE."
 
-    item: Annotated[list[str], _DISPLAY] = field(default_factory=list)
+    item: Annotated[list[str], _DISPLAY, Parameter(metavar="IDS")] = field(default_factory=list)
     "An item's display id, or several."
 
-    object: Annotated[list[str], _DISPLAY] = field(default_factory=list)
+    object: Annotated[list[str], _DISPLAY, Parameter(metavar="IDS")] = field(default_factory=list)
     "A game object's display id, or several."
 
     race: Annotated[str | None, _DISPLAY] = None
@@ -68,10 +77,10 @@ class ModelOptions:
     facial_hair: Annotated[int | None, _CHARACTER] = None
     "The beard, tusks, earrings or markings."
 
-    equip: Annotated[list[str], _CHARACTER] = field(default_factory=list)
+    equip: Annotated[list[str], _CHARACTER, Parameter(metavar="SLOT=ID")] = field(default_factory=list)
     (
-        "SLOT=ID, with an item's display id. Repeatable. The slots are head, shoulders, shirt, chest, waist, legs, "
-        "feet, wrists, hands, tabard, back, mainhand, offhand and ranged."
+        "An item's display id for head, shoulders, shirt, chest, waist, legs, feet, wrists, hands, tabard, back, "
+        "mainhand, offhand or ranged. Repeatable."
     )
 
     texture: list[str] = field(default_factory=list)
@@ -89,7 +98,7 @@ class ModelOptions:
     encoding: str | None = None
     "The encoding of the names in a .x file."
 
-    ticks_per_second: Annotated[float | None, Parameter(alias="--tick-rate")] = None
+    ticks_per_second: Annotated[float | None, Parameter(alias="--tick-rate", metavar="N")] = None
     "The speed of a .x file's clips."
 
     def load(self, path: Path | None) -> Model:

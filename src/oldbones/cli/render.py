@@ -9,12 +9,13 @@ from oldbones.cli.batch_options import BatchOptions
 from oldbones.cli.messages import progress_bar, report
 from oldbones.cli.model_options import ModelOptions
 from oldbones.cli.picture_options import PictureOptions
+from oldbones.cli.sections import section
 
 
 def render(
     *models: Path,
     output: Annotated[Path, Parameter(alias="-o")],
-    picture: PictureOptions = PictureOptions(),
+    picture: Annotated[PictureOptions, section("The picture", 0)] = PictureOptions(),
     reading: ModelOptions = ModelOptions(),
     batch: BatchOptions = BatchOptions(),
 ) -> int:

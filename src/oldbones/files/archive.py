@@ -31,15 +31,16 @@ class Archive:
         return _archives.get(path, partial(Archive, path))
 
     def find(self, name: str) -> File | None:
-        return self.look_up(split_name(name))[0]
+        return self.look_up(name)[0]
 
-    def look_up(self, parts: list[str]) -> tuple[File | None, bool]:
-        """The file, and whether the archive speaks of the name at all, as it does when it deletes it."""
+    def look_up(self, name: str) -> tuple[File | None, bool]:
+        """The file, and whether the archive deletes that of the archives below it."""
+        parts = split_name(name)
         member = self._open.member(_stored(parts)) if parts else None
         if member is None or member.deleted:
             return None, member is not None
         origin = "/".join([self.origin, *parts])
-        return File(parts[-1], origin, partial(_read, self.path, member.name, origin), self.path), True
+        return File(parts[-1], origin, partial(_read, self.path, member.name, origin), self.path), False
 
     def names(self, folder: str = "") -> list[str]:
         return sorted(name for name, present in self.listing(folder).items() if present)
@@ -61,7 +62,7 @@ class Archive:
 
     @property
     def has_listfile(self) -> bool:
-        return self.find("(listfile)") is not None
+        return bool(self._listfile)
 
     @cached_property
     def _folders(self) -> dict[bytes, list[bytes]]:
@@ -72,12 +73,15 @@ class Archive:
         return folders
 
     def _listed(self) -> list[bytes]:
+        return re.findall(rb"[^\r\n;]+", self._listfile)
+
+    @cached_property
+    def _listfile(self) -> bytes:
         listfile = self.find("(listfile)")
         try:
-            text = listfile.read() if listfile else b""
+            return listfile.read().removeprefix(BOM_UTF8) if listfile else b""
         except OldbonesError:
-            return []  # some are spoilt on purpose, and the game never reads them
-        return re.findall(rb"[^\r\n;]+", text.removeprefix(BOM_UTF8))
+            return b""  # some are spoilt on purpose, and the game never reads them
 
 
 def _read(path: Path, name: bytes, origin: str) -> bytes:

@@ -43,15 +43,17 @@ class Data:
 
     def find_any(self, names: Sequence[str]) -> File | None:
         """A file that may go by several names. The layers' order counts before that of the names."""
-        wanted = [split_name(name) for name in names]
         for layer in self.layers:
-            for parts in wanted:
-                file, decided = layer.look_up(parts) if isinstance(layer, Archive) else _look_up(layer, parts)
-                if file:
-                    self.served["/".join([*parts[:-1], file.name])] = file
-                if decided:
-                    return file
+            for name in names:
+                file, deleted = layer.look_up(name) if isinstance(layer, Archive) else (layer.find(name), False)
+                if file or deleted:
+                    return file and self.serve(name, file)
         return None
+
+    def serve(self, name: str, file: File) -> File:
+        """Remember that this file was found for that name."""
+        self.served["/".join([*split_name(name)[:-1], file.name])] = file
+        return file
 
     def texture(self, path: PathLike) -> File:
         """An image that the user named: on disk, or else here, where tables leave the `.blp` off."""
@@ -82,20 +84,20 @@ class Data:
         return Data(self.layers, self.origin).find(name) is not None
 
 
-def _look_up(folder: Folder, parts: list[str]) -> tuple[File | None, bool]:
-    file = folder.find("/".join(parts))
-    return file, file is not None
-
-
 def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
 
 
-def open_data(places: Paths | None = None) -> Data:
-    """The first place has the highest priority. By default they are those in OLDBONES_DATA, which may be none."""
+def data_paths(places: Paths | None = None) -> list[Path]:
+    """By default they are those in OLDBONES_DATA, which may be none."""
     if places is None:
         places = [place for place in os.environ.get("OLDBONES_DATA", "").split(os.pathsep) if place]
-    paths = [Path(os.path.expanduser(path)) for path in as_paths(places)]  # noqa: PTH111  # never raises
+    return [Path(os.path.expanduser(path)) for path in as_paths(places)]  # noqa: PTH111  # never raises
+
+
+def open_data(places: Paths | None = None) -> Data:
+    """The first place has the highest priority."""
+    paths = data_paths(places)
     return Data([layer for path in paths for layer in _layers(path)], ", ".join(map(str, paths)))
 
 

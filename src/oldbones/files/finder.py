@@ -2,9 +2,11 @@
 
 A name inside a file must not pull a user's private file into an export. So it is sought only in the file's own
 folder and below, in a sibling folder called `texture` or `textures`, and in the data paths. A `.blp` name may also
-be sought under the model's ancestors, which is how an extracted tree works.
+be sought under the model's ancestors, which is how an extracted tree works. (So may the game's tables, but only
+by their fixed names: see `Game.adopt_tree`.)
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -26,7 +28,7 @@ class Finder:
 
     @classmethod
     def on_disk(cls, model: Path, data: Source | None = None) -> Finder:
-        return cls(Folder(model.parent.resolve()), data)
+        return cls(Folder(os.path.realpath(os.path.dirname(model))), data)  # noqa: PTH120
 
     @classmethod
     def inside(cls, source: Source, model: str) -> Finder:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from io import FileIO
 from operator import attrgetter
 from pathlib import Path
 from stat import S_ISREG
@@ -19,13 +20,15 @@ type Entries = list[os.DirEntry[str]]
 _listings = Kept[dict[str, Entries]](most=2048)
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path | str) -> bytes:
+    """Without pathlib's methods, which take longer than reading a small file does."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
         if not S_ISREG(status.st_mode):
             raise OldbonesError(f"{path}: is not a plain file")
         limits.FILE_BYTES.check(status.st_size, str(path))
-        return path.read_bytes()
+        with FileIO(path) as file:
+            return file.readall()
     except OSError as error:
         raise OldbonesError(f"{path}: cannot be read: {error.strerror}") from error
 
@@ -42,15 +45,18 @@ class Folder:
     instances list it again only if it has changed.
     """
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.origin = str(root)
+    def __init__(self, root: Path | str) -> None:
+        self.origin = os.fspath(root)
         self._listings: dict[str, dict[str, Entries]] = {}
+
+    @property
+    def root(self) -> Path:
+        return Path(self.origin)
 
     def find(self, name: str) -> File | None:
         for entry in self._entries(split_name(name)):
             if self._is_own_file(entry):
-                return file_at(Path(entry.path))
+                return File(entry.name, entry.path, partial(read_bytes, entry.path), Path(entry.path))
         return None
 
     def names(self, folder: str = "") -> list[str]:
@@ -79,7 +85,7 @@ class Folder:
     def subfolders(self, name: str) -> list[Folder]:
         """The real folders, not links, that go by this name directly inside."""
         entries = self._entries([name])
-        return [Folder(Path(entry.path)) for entry in entries if entry.is_dir(follow_symlinks=False)]
+        return [Folder(entry.path) for entry in entries if entry.is_dir(follow_symlinks=False)]
 
     def _entries(self, parts: list[str]) -> Entries:
         """Whatever has this path, the exact spelling first. Unpacked trees often hold both `SPELLS` and `Spells`."""
@@ -87,7 +93,7 @@ class Folder:
         for part in parts:
             key = _fold_part(part)
             found = [entry for folder in folders for entry in self._listing(folder).get(key, ())]
-            entries = sorted(found, key=lambda entry: entry.name != part)
+            entries = sorted(found, key=lambda entry: entry.name != part) if len(found) > 1 else found
             # By real path, so that links which lead in circles cannot multiply the search.
             folders = list({self._real_path(entry): None for entry in entries})
         return entries

@@ -32,12 +32,11 @@ def archives_in(folder: Path) -> list[Path]:
 def _ordered(data: Path, game: Path) -> list[Path]:
     children = Folder(data).children()
     found = _archives(children)
-    locale = _locale([name for name in _LOCALES if name in children], game)
-    if locale:
+    if locale := _locale([name for name in _LOCALES if name in children], game):
         found |= _archives(Folder(children[locale].resolve()).children(), f"{locale}/")
-    elif data.name.lower() in _LOCALES:  # a locale's folder, named by itself
-        locale = data.name.lower()
-        found = _archives(children, f"{locale}/")
+    elif locale := _locale(sorted({*map(_locale_of, found)} - {""}, key=_LOCALES.index), game):
+        # A locale's own folder, or a game's archives copied into one.
+        found = {f"{locale}/{name}" if _locale_of(name) == locale else name: path for name, path in found.items()}
     patches = [name for name in found if re.fullmatch(f"(patch|{locale}/patch-{locale})-.", name)]
     fixed = [name for name in _FIXED.format(locale).split() if name in found]
     known = [*sorted(patches, reverse=True), *fixed]
@@ -54,6 +53,10 @@ def _archives(children: dict[str, Path], prefix: str = "") -> dict[str, Path]:
 
 def _has_content(path: Path) -> bool:
     return not path.is_file() or path.stat().st_size > 0
+
+
+def _locale_of(archive: str) -> str:
+    return next((word for word in archive.split("-")[1:] if word in _LOCALES), "")
 
 
 def _locale(installed: list[str], game: Path) -> str:

@@ -1,9 +1,9 @@
 """Named bytes. A folder, an archive and a dict all look like this."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from string import ascii_letters
 from typing import Protocol
 from unicodedata import normalize
 
@@ -30,8 +30,9 @@ class Source(Protocol):
 
 def split_name(name: str) -> list[str]:
     """A path from inside a file as its parts, stripped of its drive and of any way upward."""
-    parts = re.split(r"[\\/]", re.sub(r"^[A-Za-z]:", "", name.strip()))
-    return [part for part in parts if part not in ("", ".", "..")]
+    name = name.strip().replace("\\", "/")
+    has_drive = name[1:2] == ":" and name[0] in ascii_letters
+    return [part for part in (name[2:] if has_drive else name).split("/") if part not in ("", ".", "..")]
 
 
 def fold(name: str) -> str:

@@ -7,11 +7,12 @@ from pathlib import Path
 from oldbones.errors import OldbonesError
 from oldbones.files.finder import Finder
 from oldbones.files.folder import file_at, read_bytes
-from oldbones.files.source import File, fold, split_name
+from oldbones.files.mirror import Mirror
+from oldbones.files.source import File, fold
 from oldbones.formats.images import ImageFile
 from oldbones.game.game import Game
 from oldbones.model import Model
-from oldbones.output import portable_name, write_files
+from oldbones.output import write_files
 
 
 def needed_files(game: Game, model: Model, on_disk: Path | None) -> dict[str, File]:
@@ -56,7 +57,9 @@ def _companions(game: Game, file: File, finder: Finder) -> list[Path]:
 
 def copy_files(files: dict[str, File], folder: Path, inputs: list[Path], overwrite: bool) -> list[Path]:
     """Nothing is written if anything is amiss. A file that is already there, and the same, is left alone."""
-    contents = {target: file.read() for target, file in _targets(files, folder).items()}
+    mirror = Mirror(folder)
+    targets = {mirror.place(name): file for name, file in files.items()}
+    contents = {target: targets[target].read() for target in sorted(targets)}
     changed = {}
     for target, content in contents.items():
         exists = _exists_inside(target, folder)
@@ -67,18 +70,6 @@ def copy_files(files: dict[str, File], folder: Path, inputs: list[Path], overwri
         changed[target] = content
     write_files(changed, inputs)
     return list(contents)
-
-
-def _targets(files: dict[str, File], folder: Path) -> dict[Path, File]:
-    """Names spell one folder in several ways. The first spelling serves for all."""
-    places: dict[str, Path] = {}
-    targets = {}
-    for name, file in files.items():
-        target, parts = folder, split_name(name)
-        for depth, part in enumerate(parts, 1):
-            target = places.setdefault(fold("/".join(parts[:depth])), target / portable_name(part))
-        targets[target] = file
-    return dict(sorted(targets.items()))
 
 
 def _exists_inside(target: Path, folder: Path) -> bool:

@@ -4,7 +4,6 @@ import os
 import re
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from oldbones.errors import OldbonesError, UsageError
@@ -36,28 +35,34 @@ class Game:
         self.data = data
         self.options = options or ReadOptions()
         self.without_overrides = ReadOptions(listfile=self.options.listfile)
-        self._table_source = data
+        self._tree: Folder | None = None
 
     def adopt_tree(self, home: str) -> bool:
-        """If a model's real folder is in an extracted tree, that tree's tables come first."""
+        """If a model's real folder is in an extracted tree, the tables in that tree's DBFilesClient come first.
+
+        Nothing else is read from the tree: a texture that a table names is sought as if the model had named it.
+        """
         # A few spellings are tried, as listing every folder above would take longer than reading a small model.
-        while not any(os.access(f"{home}/{name}", os.F_OK) for name in _TREE_MARKS):
-            home, name = os.path.split(home)
-            if not name:
-                return False
-        self._table_source = Data([Folder(Path(home)), *self.data.layers], self.data.origin or home)
-        self._table_source.served = self.data.served
-        return True
+        more = os.sep
+        while more:
+            for mark in _TREE_MARKS:
+                if os.access(f"{home}/{mark}", os.F_OK):
+                    self._tree = Folder(os.path.normpath(home + os.sep))
+                    return True
+            home, more, _ = home.rpartition(os.sep)
+        return False
 
     def table[Row](self, schema: Schema[Row]) -> Table[Row]:
         if table := self.table_if_present(schema):
             return table
-        if not self._table_source:
-            raise UsageError("display ids and characters need the game's files: name them with --data or OLDBONES_DATA")
-        raise OldbonesError(f"the table {schema.name}.dbc was not found in {self._table_source.origin}")
+        if places := ", ".join(source.origin for source in (self._tree, self.data) if source):
+            raise OldbonesError(f"the table {schema.name}.dbc was not found in {places}")
+        raise UsageError("display ids and characters need the game's files: name them with --data or OLDBONES_DATA")
 
     def table_if_present[Row](self, schema: Schema[Row]) -> Table[Row] | None:
-        file = self._table_source.find_any([f"{folder}{schema.name}.dbc" for folder in _TABLE_FOLDERS])
+        names = [f"{folder}{schema.name}.dbc" for folder in _TABLE_FOLDERS]
+        own = self._tree.find(names[0]) if self._tree else None
+        file = self.data.serve(names[0], own) if own else self.data.find_any(names)
         return _tables.get(file.path, partial(Table, schema, file), schema.name) if file else None
 
     def row[Row](self, schema: Schema[Row], row_id: int) -> Row:
@@ -80,9 +85,8 @@ class Game:
 
     def texture(self, name: str, finder: Finder) -> File | None:
         """A texture that a table names, for the model that `finder` is for."""
-        if file := finder.find(name):
-            self.data.served["/".join([*split_name(name)[:-1], file.name])] = file
-        return file
+        file = finder.find(name)
+        return file and self.data.serve(name, file)
 
     def with_files(self, model: Model) -> Model:
         """The model, naming all that was consulted for it."""
