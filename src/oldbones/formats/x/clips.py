@@ -11,7 +11,6 @@ from oldbones.arrays import Doubles
 from oldbones.formats.x.document import NUMBERS_PER_OBJECT, Document, Node, some_of
 from oldbones.formats.x.fields import Fields
 from oldbones.formats.x.frames import Frames
-from oldbones.formats.x.kernels import tree
 from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.keys import KeyLists, Keys
 from oldbones.model import Animation
@@ -101,7 +100,7 @@ def _animation_sets(document: Document) -> dict[Node, list[Node]]:
 def _pointers(document: Document) -> dict[Node, Node]:
     """Each object's first reference. A frame that is defined inside an Animation serves as one too."""
     nodes = [*document.every(Template.FRAME), *reversed(document.every(Template.REFERENCE))]
-    return dict(zip(document.table[tree.PARENT].take(nodes).tolist(), nodes, strict=True))
+    return {document.parents[node]: node for node in nodes}
 
 
 def _rate(document: Document, node: Node) -> float:
@@ -121,7 +120,7 @@ def _stated_rate(document: Document, animation_set: Node, rates: list[Node]) -> 
 def _guess_rate(document: Document, clips: list[_Clip]) -> int:
     ticks = np.concatenate([clip.keys.ticks for clip in clips])
     rate = _MAX_RATE if _counts_as_max_does(ticks) else _FRAME_RATE
-    if ticks.any():
+    if np.count_nonzero(ticks):
         message = f"gives no tick rate; clips play at {rate} ticks a second, which --ticks-per-second overrides"
         document.warnings.add(Kind.GUESSED, f"{document.origin}: {message}")
     return rate

@@ -94,13 +94,6 @@ class Document:
         nodes: list[Node] = (self.table[tree.TEMPLATE] == int(template)).nonzero()[0].tolist()
         return nodes
 
-    def sizes(self, nodes: list[Node]) -> tuple[Array, Array]:
-        """Where the numbers of each object start, and how many they are."""
-        own = self.table.take(nodes, axis=1)
-        if nodes:
-            self.require_numbers(nodes[own[tree.STRAY].argmax()])
-        return own[tree.FIRST], own[tree.END] - own[tree.FIRST]
-
     def children(self, node: Node) -> Iterator[Node]:
         after = self.after
         child, stop = node + 1, after[node]

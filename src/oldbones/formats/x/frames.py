@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from oldbones import limits
-from oldbones.arrays import Array
 from oldbones.formats.x.document import NUMBERS_PER_OBJECT, Document, Node, loose, some_of
 from oldbones.formats.x.kernels import tree
 from oldbones.formats.x.kernels.tree import Template
@@ -36,7 +35,7 @@ class Frames:
         self._walk(0, -1, ())
         limits.BONES.check(len(self.parents), document.origin)
 
-        self.bone_to_parent = matrices_at(document.numbers, self._matrix_places().take(self._frames))
+        self.bone_to_parent = matrices_at(document.numbers, self._matrix_places())
         self.rest = decompose(self.bone_to_parent)
         self.mirrored = [*self.rest.mirrors, False]  # in the model's space; the last entry serves bone -1
         for bone, parent in enumerate(self.parents if any(self.mirrored) else ()):
@@ -107,16 +106,15 @@ class Frames:
                 self._bones[name].append(bone)
         self._bones[""] = []
 
-    def _matrix_places(self) -> Array:
-        """For every node, where its matrix is among the file's numbers."""
-        document = self.document
-        places, matrices = np.full(len(document.templates), IDENTITY), document.every(_MATRIX)
-        firsts, sizes = document.sizes(matrices)
-        for matrix, size in zip(matrices, sizes.tolist(), strict=True):
-            if size != 16:
+    def _matrix_places(self) -> list[int]:
+        """Where each bone's matrix is among the file's numbers."""
+        document, places = self.document, dict[Node, int]()
+        for matrix in document.every(_MATRIX):
+            document.require_numbers(matrix)
+            if (size := document.ends[matrix] - document.firsts[matrix]) != 16:
                 raise document.error(matrix, f"has {size:,} numbers for a matrix, not 16")
-        places[document.table[tree.PARENT].take(matrices)] = firsts
+            places[document.parents[matrix]] = document.firsts[matrix]
         for reference, target in self._targets.items():
             if document.templates[target] == _MATRIX:
                 places[document.parents[reference]] = document.firsts[target]
-        return places
+        return [places.get(frame, IDENTITY) for frame in self._frames]

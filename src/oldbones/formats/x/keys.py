@@ -1,16 +1,16 @@
 """AnimationKey objects, and the banks of tracks that they become."""
 
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
 
 from oldbones import limits
 from oldbones.arrays import Array, Floats
-from oldbones.formats.x.document import Document, Node
+from oldbones.formats.x.document import NUMBERS_PER_OBJECT, Document, Node
 from oldbones.formats.x.fields import Fields, Misfit
 from oldbones.formats.x.frames import Frames
 from oldbones.formats.x.kernels import keys as kernels
-from oldbones.formats.x.kernels import tree
 from oldbones.formats.x.kernels.keys import KIND, MATRIX, SIZE, WIDTHS
 from oldbones.formats.x.matrices import Parts, decompose, matrices_at
 from oldbones.model import Channel, Interpolation, Tracks
@@ -18,6 +18,7 @@ from oldbones.notices import Kind
 
 _KINDS = {Channel.ROTATION: kernels.ROTATION, Channel.SCALE: kernels.SCALE, Channel.TRANSLATION: kernels.POSITION}
 _VISIBLE_SHEAR = 0.02
+_NUMBERS_PER_KEY = 4  # fewer than any key has, so a file that uses each key once repeats nothing
 
 
 class KeyLists:
@@ -26,23 +27,15 @@ class KeyLists:
     def __init__(self, document: Document, nodes: list[Node]) -> None:
         self.document = document
         self.measures, verdicts = np.zeros((len(nodes), 4), np.int64), np.empty(len(nodes), np.int64)
-        kernels.measure_lists(document.numbers, *document.sizes(nodes), self.measures, verdicts)
+        kernels.measure_lists(document.numbers, document.table.take(nodes, axis=1), self.measures, verdicts)
         for index in verdicts.nonzero()[0].tolist():
-            fields = Fields(document, nodes[index])
+            fields = Fields(document, nodes[index])  # which refuses stray words
             if verdicts[index] == kernels.MALFORMED:
                 raise _explain(fields)
             document.warn(Kind.REPAIRED, fields.node, f"holds {self.measures[index, SIZE]:,} keys, against its count")
-        self._animations = document.table[tree.PARENT].take(nodes)
-        self._by_animation = self._animations.argsort(kind="stable")
-
-    def of(self, animations: Array) -> tuple[Array, Array]:
-        """How many lists each Animation has, and the measures of them all, end to end."""
-        firsts = self._animations.searchsorted(animations, "left", self._by_animation)
-        counts = self._animations.searchsorted(animations, "right", self._by_animation) - firsts
-        ends = counts.cumsum()
-        self.document.repeat(total := int(ends[-1]))
-        chosen = self._by_animation.take((firsts + counts - ends).repeat(counts) + np.arange(total))
-        return counts, self.measures.take(chosen, axis=0)
+        self.by_animation = defaultdict[Node, list[int]](list)  # rows of `measures`
+        for index, node in enumerate(nodes):
+            self.by_animation[document.parents[node]].append(index)
 
 
 def _explain(fields: Fields) -> Misfit:
@@ -68,15 +61,17 @@ class Keys:
     def __init__(self, lists: KeyLists, frames: Frames, name: str, targets: list[tuple[int, Node]]) -> None:
         """`targets` pairs each bone with an Animation that moves it. There is at least one."""
         self._document, self._frames, self._name = lists.document, frames, name
-        bones, animations = zip(*sorted(targets), strict=True)
-        list_counts, measures = lists.of(np.array(animations))
+        chosen = [(bone, lists.by_animation[animation]) for bone, animation in sorted(targets)]
+        lists.document.repeat(NUMBERS_PER_OBJECT * sum(len(rows) for _, rows in chosen))
+        bones = [bone for bone, rows in chosen for _ in rows]
+        measures = lists.measures.take([row for _, rows in chosen for row in rows], axis=0)
         count = int(measures[:, SIZE].sum())
         limits.KEYS.check(count, lists.document.origin)
-        lists.document.repeat(4 * count)  # a key is at least five numbers, so a file may use each once
+        lists.document.repeat(_NUMBERS_PER_KEY * count)
         self.ticks, self._places = np.empty(count), np.empty(count, np.int64)
         kernels.list_keys(lists.document.numbers, measures, self.ticks, self._places)
-        self._bones = np.array(bones, np.int32).repeat(list_counts).repeat(measures[:, SIZE])
-        self._kinds = measures[:, KIND].astype(np.uint8).repeat(measures[:, SIZE])
+        self._bones = np.array(bones, np.int32).repeat(measures[:, SIZE])
+        self._kinds = measures[:, KIND].repeat(measures[:, SIZE])
 
     def tracks(self, channel: Channel, ticks_per_second: float) -> Tracks | None:
         if channel not in _KINDS:

@@ -61,8 +61,8 @@ def scan(data: bytes, origin: str, hints: Hints) -> Scan:
         return Scan(container, None, *_run(scanner, container, len(container.data) // 4, origin))
     text, encoding = as_utf8(container.data, Hints("utf_8") if container.is_utf8 else hints)
     scanned = _scan_text(container._replace(data=text), encoding, origin)
-    has_points = np.count_nonzero(scanned.numbers[:_FIRST_NUMBERS] % 1)
-    if not has_points and _SURE_COMMAS.search(text, endpos=_FIRST_BYTES):
+    are_whole = all(map(float.is_integer, scanned.numbers[:_FIRST_NUMBERS]))
+    if are_whole and _SURE_COMMAS.search(text, endpos=_FIRST_BYTES):
         text = _DECIMAL_COMMA.sub(rb"\1.\2", text)
         return _scan_text(container._replace(data=text), encoding, origin)
     return scanned

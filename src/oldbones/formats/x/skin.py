@@ -1,12 +1,12 @@
 """SkinWeights, turned from a list of vertices for each bone into a list of bones for each vertex."""
 
-from itertools import compress
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from oldbones import limits
-from oldbones.arrays import Array, Floats, Ints
+from oldbones.arrays import Floats, Ints
 from oldbones.formats.x.document import Document, Node, some_of
 from oldbones.formats.x.frames import Frames
 from oldbones.formats.x.kernels.influences import count_influences, gather_influences
@@ -14,7 +14,7 @@ from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.matrices import IDENTITY
 from oldbones.notices import Kind
 
-_COUNT_AND_MATRIX = 17
+_MATRIX_SIZE = 16
 _ROUNDING = 0.02  # in a sum of weights that were written with few digits
 
 
@@ -30,14 +30,12 @@ class Skin(NamedTuple):
 
 
 def read_skin(document: Document, mesh: Node, position_count: int, frames: Frames) -> Skin | None:
-    if not (nodes := document.members(mesh, Template.SKIN_WEIGHTS)):
+    if not (listed := list(_weight_lists(document, mesh))):
         return None
-    nodes, lists = _weight_lists(document, nodes)
-    if not nodes:
-        return None
-    names = [document.strings(node)[0] for node in nodes]
+    lists = np.array(listed, np.int64)
+    names = [document.strings(node)[0] for node, _, _ in listed]
     bones = [found[0] if found else None for found in map(frames.bones_named, names)]
-    offsets = (lists[:, 0] + 2 * lists[:, 1]).tolist()
+    offsets = [first + 2 * count for _, first, count in listed]
     if None in bones:
         lost = [name for name, bone in zip(names, bones, strict=True) if bone is None]
         document.warn(Kind.REPAIRED, mesh, f"there is no frame for {some_of(lost)}; the mesh's own frame stands in")
@@ -56,14 +54,13 @@ def read_skin(document: Document, mesh: Node, position_count: int, frames: Frame
     return Skin(weights, joints, bones, offsets, np.arange(position_count, dtype=np.int32))
 
 
-def _weight_lists(document: Document, nodes: list[Node]) -> tuple[list[Node], Array]:
-    """Those that have weights, and for each where its vertices start and how many they are."""
-    firsts, sizes = document.sizes(nodes)
-    stated = document.numbers.take(firsts, mode="clip") * (sizes > 0)
-    is_used = stated != 0
-    counts = (sizes - _COUNT_AND_MATRIX) // 2
-    is_unfit = is_used & ((stated != counts) | (sizes % 2 == 0) | (counts < 0))
-    if is_unfit[index := is_unfit.argmax()]:
-        wanted = f"{stated[index]:.10g} vertices, their weights and a matrix"
-        raise document.error(nodes[index], f"has {sizes[index] - 1:,} numbers for {wanted}")
-    return list(compress(nodes, is_used.tolist())), np.array([firsts + 1, counts]).T.compress(is_used, axis=0)
+def _weight_lists(document: Document, mesh: Node) -> Iterator[tuple[Node, int, int]]:
+    """Each that has weights, where its vertices start, and how many they are."""
+    for node in document.members(mesh, Template.SKIN_WEIGHTS):
+        document.require_numbers(node)
+        first, size = document.firsts[node] + 1, document.ends[node] - document.firsts[node] - 1
+        if size < 0 or not (count := document.numbers.item(first - 1)):
+            continue
+        if size != 2 * count + _MATRIX_SIZE or count < 0 or not count.is_integer():
+            raise document.error(node, f"has {size:,} numbers for {count:.10g} vertices, their weights and a matrix")
+        yield node, first, int(count)

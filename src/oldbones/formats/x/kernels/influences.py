@@ -5,16 +5,16 @@ import numpy as np
 from oldbones.arrays import Array, Doubles, Floats, Ints
 from oldbones.jit import inline, kernel
 
+# A row of `lists` is a SkinWeights node, where its n vertices start, and n. Its n weights follow the vertices.
+_START, _SIZE = 1, 2
+
 
 @kernel
 def count_influences(numbers: Doubles, lists: Array, counts: Ints) -> int:
-    """Count the bones on each vertex. A row of `lists` is where a bone's n vertices start, and n; n weights follow.
-
-    Returns how many weights are for vertices that do not exist.
-    """
+    """Count the bones on each vertex. Returns how many weights are for vertices that do not exist."""
     strays = 0
     for joint in range(len(lists)):
-        start, size = lists[joint, 0], lists[joint, 1]
+        start, size = lists[joint, _START], lists[joint, _SIZE]
         for at in range(start, start + size):
             if not 0 <= numbers[at] < len(counts):
                 strays += 1
@@ -30,7 +30,7 @@ def gather_influences(numbers: Doubles, lists: Array, weights: Floats, joints: I
     Returns the farthest that a sum was from 1.
     """
     for joint in range(len(lists)):
-        start, size = lists[joint, 0], lists[joint, 1]
+        start, size = lists[joint, _START], lists[joint, _SIZE]
         for at in range(start, start + size):
             weight = np.float32(numbers[at + size])
             if 0 <= numbers[at] < len(weights) and weight > 0:

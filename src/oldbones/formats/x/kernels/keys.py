@@ -3,6 +3,7 @@
 import math
 
 from oldbones.arrays import Array, Doubles, Floats, Ints
+from oldbones.formats.x.kernels.tree import END, FIRST, STRAY
 from oldbones.jit import inline, kernel
 
 ROTATION, SCALE, POSITION, MATRIX = range(4)
@@ -17,11 +18,12 @@ _WRAP = 2.0**32
 
 
 @kernel
-def measure_lists(numbers: Doubles, firsts: Array, sizes: Array, lists: Array, verdicts: Array) -> None:
-    """Fill a zeroed row of `lists`, and a verdict, for each AnimationKey's numbers."""
-    for index in range(len(firsts)):
-        verdicts[index] = _measure(numbers[firsts[index] : firsts[index] + sizes[index]], lists[index])
-        lists[index, START] = firsts[index] + 2
+def measure_lists(numbers: Doubles, nodes: Array, lists: Array, verdicts: Array) -> None:
+    """Fill a zeroed row of `lists`, and a verdict, for each AnimationKey in `nodes`, a part of the tree's table."""
+    for index in range(len(lists)):
+        first, end = nodes[FIRST, index], nodes[END, index]
+        verdicts[index] = MALFORMED if nodes[STRAY, index] >= 0 else _measure(numbers[first:end], lists[index])
+        lists[index, START] = first + 2
 
 
 @inline
