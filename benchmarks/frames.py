@@ -20,23 +20,26 @@ from oldbones.rendering.camera import orbit
 from oldbones.rendering.cpu.renderer import CpuRenderer
 from oldbones.rendering.framing import Shot, aimed, frame_shots
 from oldbones.rendering.gpu.renderer import GpuRenderer
-from oldbones.rendering.lighting import Lighting
 from oldbones.rendering.scene import Scene
+from oldbones.rendering.staging import choose_camera, own_camera
 
 MODELS = ("Rabbit.m2", "creature.m2", "tank.m2", "OgreMale.M2", "ClockworkHorse.M2", "TyraelMount.M2", "tiny.x")
 AT_OTHER_SIZES = "TyraelMount.M2"
-FILLING = "ClockworkHorse.M2", 4.0  # and a zoom at which it covers the whole picture
+FILLING = "ui_worgen.m2"  # a login scene, which its own camera sees from inside
 FLOOR = 2.0
 
 
 @cache
-def frame_of(name, zoom=1.0):
-    """A three-quarter view that holds the model, with its particles and ribbons."""
+def frame_of(name):
+    """Through a scene's own camera, or else one that holds the model. Particles and ribbons are in it."""
     model = oldbones.load(corpus_file(name))
     scene = Scene(model)
     shot = Shot(scene.moment(model.idle, 0.0), orbit(35, 15))
-    camera = frame_shots(scene, [shot], 1.0, zoom, CpuRenderer())
-    return scene.draw_list(shot.moment, aimed(camera, shot), Lighting.studio())
+    if (own := choose_camera(model)) is None:
+        camera = aimed(frame_shots(scene, [shot], 1.0, 1.0, CpuRenderer()), shot)
+    else:
+        camera = own_camera(model, own, model.idle, 0.0, 1.0)
+    return scene.draw_list(shot.moment, camera, scene.lighting(shot.moment, camera))
 
 
 @cache
@@ -50,8 +53,8 @@ def cores():
     return len(os.sched_getaffinity(0))
 
 
-def race(name, side=512, zoom=1.0, floor=None):
-    frame = frame_of(name, zoom)
+def race(name, side=512, floor=None):
+    frame = frame_of(name)
     ours = partial(CpuRenderer().draw, frame, side, side, threads=cores())
     theirs, way = min((best(partial(renderer.draw, frame, side, side)), way) for way, renderer in mesa().items())
     triangles = sum(draw.triangles.stop - draw.triangles.start for draw in frame.draws)
@@ -81,8 +84,7 @@ def rows():
     yield from each_model()
     for side in (128, 1024, 2048):
         yield race(AT_OTHER_SIZES, side)
-    name, zoom = FILLING
-    yield race(name, zoom=zoom)
+    yield race(FILLING)
     if cores() > 1:
         yield from on_one_core()
 

@@ -90,9 +90,10 @@ def test_choose_pause_and_scrub(display, scarab):
     with paused(display, scarab) as (window, first):
         window.click(*list_row(2))
         window.wait_for_title("Scarab.m2 - Run (paused)")
+        running = window.wait_for_picture(unlike(first))
         window.press("Up")
         window.wait_for_title("Scarab.m2 - Walk (paused)")
-        start = window.wait_for_picture(unlike(first))
+        start = window.wait_for_picture(unlike(running))
         window.click(LEFT + 250, HEIGHT - 20)
         window.wait_for_picture(unlike(start))
         window.press("Home")
