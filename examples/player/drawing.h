@@ -1,7 +1,7 @@
 /* Drawing a frame. Everything is placed in view space, so D3DTS_VIEW stays the identity. */
 
 static const Vector TO_LIGHT = {-0.4394f, 0.6428f, -0.6275f};
-static const float AMBIENT = 0.6f, DIRECT = 0.65f;
+static const float AMBIENT = 0.55f, DIRECT = 0.6f;
 
 /* Takes a normal in view space to a sphere map's coordinates. */
 static const Matrix SPHERE_MAP = {{{-0.5f, 0, 0, 0}, {0, -0.5f, 0, 0}, {0, 0, 0, 0}, {0.5f, 0.5f, 0, 1}}};
@@ -13,7 +13,8 @@ static D3DCOLORVALUE dimmed(D3DCOLORVALUE color, float by, float alpha)
 
 static void set_material(Stage *stage, const ObBatch *batch, D3DCOLORVALUE color)
 {
-    D3DCOLORVALUE direct = dimmed(color, batch->lit ? DIRECT : 0, 0), ambient = dimmed(color, batch->lit ? AMBIENT : 1, color.a);
+    D3DCOLORVALUE direct = dimmed(color, batch->lit ? DIRECT : 0, 0),
+                  ambient = dimmed(color, batch->lit ? AMBIENT : 1, color.a);
     D3DCOLORVALUE emissive = {batch->emissive[0], batch->emissive[1], batch->emissive[2], 0};
     if (stage->model->blending == OB_SHADER) {
         DEVICE(SetVertexShaderConstant, OB_C_DIRECT, &direct, 1);
@@ -32,7 +33,8 @@ static void set_material(Stage *stage, const ObBatch *batch, D3DCOLORVALUE color
 static void set_stage(Stage *stage, const Moment *now, int index, const ObStage *own)
 {
     DEVICE(SetTexture, index, own->texture < 0 ? NULL : (IDirect3DBaseTexture8 *)stage->textures[own->texture]);
-    for (int i = 0; i < own->states_count; i++) DEVICE(SetTextureStageState, index, own->states[i].state, own->states[i].value);
+    for (int i = 0; i < own->states_count; i++)
+        DEVICE(SetTextureStageState, index, own->states[i].state, own->states[i].value);
     DEVICE(SetTextureStageState, index, D3DTSS_MINFILTER, D3DTEXF_LINEAR);
     DEVICE(SetTextureStageState, index, D3DTSS_MAGFILTER, D3DTEXF_LINEAR);
     DEVICE(SetTextureStageState, index, D3DTSS_MIPFILTER, D3DTEXF_LINEAR);
@@ -43,14 +45,16 @@ static void set_stage(Stage *stage, const Moment *now, int index, const ObStage 
         DEVICE(SetVertexShaderConstant, OB_C_UV + 2 * index, &columns, 2);
     } else {
         set_row(&uv, 2, row(&uv, 3)); /* fixed function pads a pair of coordinates as (u, v, 1) */
-        DEVICE(SetTransform, D3DTS_TEXTURE0 + index, (const D3DMATRIX *)(own->coordinates == OB_SPHERE ? &SPHERE_MAP : &uv));
+        DEVICE(SetTransform, D3DTS_TEXTURE0 + index,
+               (const D3DMATRIX *)(own->coordinates == OB_SPHERE ? &SPHERE_MAP : &uv));
     }
 }
 
 static void set_pass(Stage *stage, const Moment *now, const ObPass *pass, const Turn *turn)
 {
     for (int i = 0; i < pass->states_count; i++) DEVICE(SetRenderState, pass->states[i].state, pass->states[i].value);
-    DEVICE(SetRenderState, D3DRS_ALPHAREF, pass->alpha_ref * (pass->alpha_ref_fades ? fminf(turn->color.a, 1) : 1) + 0.5f);
+    DEVICE(SetRenderState, D3DRS_ALPHAREF,
+           pass->alpha_ref * (pass->alpha_ref_fades ? fminf(turn->color.a, 1) : 1) + 0.5f);
     if (turn->depth_only) {
         DEVICE(SetRenderState, D3DRS_ALPHABLENDENABLE, TRUE);
         DEVICE(SetRenderState, D3DRS_SRCBLEND, D3DBLEND_ZERO);
@@ -89,7 +93,8 @@ static void draw_blended_here(Stage *stage, const ObDraw *draw)
     int normal_at = 16 + 4 * weights, rest = buffer->stride - normal_at - 12, stride = 24 + rest;
     char *blended = allocate(draw->vertex_count, stride);
     Matrix normal_matrices[256];
-    for (int slot = 0; slot < draw->joints_count; slot++) normal_matrices[slot] = for_normals(&stage->joints[draw->joints[slot]]);
+    for (int slot = 0; slot < draw->joints_count; slot++)
+        normal_matrices[slot] = for_normals(&stage->joints[draw->joints[slot]]);
 
     for (int i = 0; i < draw->vertex_count; i++) {
         const char *bytes = stage->vertices + buffer->offset + (draw->base_vertex + i) * buffer->stride;

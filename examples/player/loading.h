@@ -87,7 +87,8 @@ static void load_buffers(Stage *stage, const char *folder)
     stage->buffers = allocate(model->vertex_buffers_count, sizeof *stage->buffers);
     for (int i = 0; i < model->vertex_buffers_count; i++) {
         const ObVertexBuffer *own = &model->vertex_buffers[i];
-        DEVICE(CreateVertexBuffer, own->vertex_count * own->stride, usage, own->fvf, D3DPOOL_MANAGED, &stage->buffers[i]);
+        DEVICE(CreateVertexBuffer, own->vertex_count * own->stride, usage, own->fvf, D3DPOOL_MANAGED,
+               &stage->buffers[i]);
         MUST(IDirect3DVertexBuffer8_Lock(stage->buffers[i], 0, 0, &memory, 0));
         memcpy(memory, stage->vertices + own->offset, own->vertex_count * own->stride);
         MUST(IDirect3DVertexBuffer8_Unlock(stage->buffers[i]));
@@ -105,14 +106,16 @@ static void load(Stage *stage, const char *folder)
     const ObModel *model = stage->model;
     D3DCAPS8 caps;
     DEVICE(GetDeviceCaps, &caps);
-    int palette = model->blending == OB_SOFTWARE ? caps.MaxVertexBlendMatrixIndex + 1 : (caps.MaxVertexBlendMatrixIndex + 1) / 2;
+    int palette =
+        model->blending == OB_SOFTWARE ? caps.MaxVertexBlendMatrixIndex + 1 : (caps.MaxVertexBlendMatrixIndex + 1) / 2;
     int is_indexed = model->blending == OB_INDEXED || model->blending == OB_SOFTWARE;
     stage->blends_itself = is_indexed && (!caps.MaxVertexBlendMatrixIndex || palette < model->palette_size);
 
     load_buffers(stage, folder);
     stage->keys = read_file(folder, model->key_file, 0);
     stage->textures = allocate(model->textures_count, sizeof *stage->textures);
-    for (int i = 0; i < model->textures_count; i++) stage->textures[i] = load_texture(stage, folder, &model->textures[i]);
+    for (int i = 0; i < model->textures_count; i++)
+        stage->textures[i] = load_texture(stage, folder, &model->textures[i]);
     stage->shaders = allocate(model->shaders_count, sizeof *stage->shaders);
     for (int i = 0; i < model->shaders_count; i++)
         DEVICE(CreateVertexShader, model->shaders[i].declaration, model->shaders[i].function, &stage->shaders[i], 0);

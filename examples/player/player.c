@@ -53,9 +53,11 @@ static IDirect3DDevice8 *open_device(HWND window, const ObModel *model)
         .EnableAutoDepthStencil = TRUE,
         .AutoDepthStencilFormat = D3DFMT_D24S8,
     };
-    if (FAILED(IDirect3D8_CheckDeviceMultiSampleType(direct3d, 0, D3DDEVTYPE_HAL, D3DFMT_X8R8G8B8, TRUE, present.MultiSampleType)))
+    if (FAILED(IDirect3D8_CheckDeviceMultiSampleType(direct3d, 0, D3DDEVTYPE_HAL, D3DFMT_X8R8G8B8, TRUE,
+                                                     present.MultiSampleType)))
         present.MultiSampleType = D3DMULTISAMPLE_NONE;
-    DWORD processing = model->blending == OB_SOFTWARE ? D3DCREATE_SOFTWARE_VERTEXPROCESSING : D3DCREATE_HARDWARE_VERTEXPROCESSING;
+    DWORD processing =
+        model->blending == OB_SOFTWARE ? D3DCREATE_SOFTWARE_VERTEXPROCESSING : D3DCREATE_HARDWARE_VERTEXPROCESSING;
     MUST(IDirect3D8_CreateDevice(direct3d, 0, D3DDEVTYPE_HAL, window, processing, &present, &device));
     return device;
 }
@@ -73,7 +75,8 @@ static void save_frame(Stage *stage, const char *path)
     fprintf(file, "P6 %d %d 255\n", SIDE, SIDE);
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++)
-            for (int channel = 2; channel >= 0; channel--) fputc(((BYTE *)locked.pBits)[y * locked.Pitch + 4 * x + channel], file);
+            for (int channel = 2; channel >= 0; channel--)
+                fputc(((BYTE *)locked.pBits)[y * locked.Pitch + 4 * x + channel], file);
     if (fclose(file)) fail("cannot write", path);
 }
 

@@ -123,7 +123,8 @@ static void place(const Moment *now, const Matrix *view, Matrix *bones, Matrix *
     }
     for (int i = 0; i < now->model->joints_count; i++) {
         const ObJoint *joint = &now->model->joints[i];
-        joints[i] = multiply(multiply(matrix(joint->mesh_to_bone), joint->bone < 0 ? IDENTITY : bones[joint->bone]), *view);
+        joints[i] =
+            multiply(multiply(matrix(joint->mesh_to_bone), joint->bone < 0 ? IDENTITY : bones[joint->bone]), *view);
     }
 }
 
@@ -137,7 +138,8 @@ static D3DCOLORVALUE batch_color(const Moment *now, const ObBatch *batch)
         sample(now, OB_OPACITY, batch->opacities[i], &factor);
         opacity *= factor;
     }
-    return (D3DCOLORVALUE){batch->diffuse[0] * tint[0], batch->diffuse[1] * tint[1], batch->diffuse[2] * tint[2], opacity};
+    return (D3DCOLORVALUE){batch->diffuse[0] * tint[0], batch->diffuse[1] * tint[1], batch->diffuse[2] * tint[2],
+                           opacity};
 }
 
 /* For (u, v, 0, 1). */

@@ -13,13 +13,16 @@ from support import wine
 
 SOURCES = Path(__file__).parents[2] / "examples" / "player"
 SIDE, BACKGROUND = 512, "#304050"
+LIGHT = oldbones.Lighting.studio(ambient=0.55, sun=0.6, yaw=-35, pitch=40)  # the player's
 MIRROR = np.diag([1, 1, -1, 1])
 
 
 def rendered(model, clip, time, **view):
     """The picture, and the camera that `render` chose for it."""
     with patch.object(CpuRenderer, "draw", autospec=True, side_effect=CpuRenderer.draw) as draw:
-        picture = oldbones.render(model, clip, time, size=SIDE, background=BACKGROUND, **view)
+        picture = oldbones.render(
+            model, clip, time, size=SIDE, background=BACKGROUND, light=LIGHT, effects=False, **view
+        )
     return picture[..., :3], draw.call_args.args[1].camera
 
 

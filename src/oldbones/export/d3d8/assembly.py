@@ -62,7 +62,7 @@ def assemble_port(job: Job) -> tuple[records.Model, dict[str, bytes]]:
         index_file=_INDICES,
         index_count=len(buffers.indices) // 2,
         key_file=_KEYS,
-        vertex_buffers=buffers.records,
+        vertex_buffers=buffers.listed(),
         shaders=shaders.records,
         textures=textures.records,
         parts=parts,

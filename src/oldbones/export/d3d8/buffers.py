@@ -81,8 +81,7 @@ class Buffers:
     def vertices(self) -> bytes:
         return b"".join(buffer.data for buffer in self._buffers)
 
-    @property
-    def records(self) -> list[records.VertexBuffer]:
+    def listed(self) -> list[records.VertexBuffer]:
         listed, offset = [], 0
         for buffer in self._buffers:
             fvf = None if self._blending is Blending.SHADER else elements_fvf(buffer.layout.elements)
@@ -130,4 +129,5 @@ class Buffers:
             case Usage.COLOR if mesh.colors is not None:
                 colors: Array = np.rint((mesh.colors[chosen] * tint).clip(0, 1) * 255)[:, [2, 1, 0, 3]]
                 return colors
-        return mesh.uvs[chosen, element.usage_index]
+        uvs: Array = mesh.uvs[chosen, element.usage_index]
+        return uvs

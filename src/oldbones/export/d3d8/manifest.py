@@ -56,7 +56,7 @@ class _Tables:
         self.definitions: list[str] = []
 
     def initializer(self, record: Any, separator: str = ", ") -> str:
-        return "{" + separator.join(map(self._value, record, record._fields)) + "}"
+        return "{" + separator.join(map(self._value, record, record._fields, strict=True)) + "}"
 
     def _value(self, value: Any, field: str) -> str:
         if hasattr(value, "_fields"):

@@ -21,11 +21,11 @@ def point(xyz: ArrayLike) -> records.Numbers:
 def bones(skeleton: Skeleton) -> list[records.Bone]:
     numbers = (array.tolist() for array in (skeleton.parents, skeleton.billboards, skeleton.ignores))
     origins = map(point, skeleton.rest_origins)
-    return list(map(records.Bone, skeleton.names, *numbers, origins, _matrices(skeleton.bone_to_parent)))
+    return list(map(records.Bone, skeleton.names, *numbers, origins, _matrices(skeleton.bone_to_parent), strict=True))
 
 
 def joints(skeleton: Skeleton) -> list[records.Joint]:
-    return list(map(records.Joint, skeleton.joint_bones.tolist(), _matrices(skeleton.mesh_to_bone)))
+    return list(map(records.Joint, skeleton.joint_bones.tolist(), _matrices(skeleton.mesh_to_bone), strict=True))
 
 
 def attachment(own: Attachment) -> records.Attachment:
@@ -53,7 +53,8 @@ class Keys:
     def _bank(self, channel: int, tracks: Tracks, mirror: Array | int) -> records.Bank:
         return records.Bank(
             channel,
-            *tracks.defaults.shape,
+            track_count=len(tracks),
+            width=tracks.defaults.shape[1],
             starts=self._store(tracks.starts, "<i4"),
             interpolations=self._store(tracks.interpolations, "<i4"),
             periods=self._store(tracks.periods),

@@ -118,7 +118,9 @@ def _as_product(color: Formula, alpha: Formula, blend: Blend, caps: Caps) -> Ite
         factor = Formula.of(color_of(texture))
         rest, program = quotient(color, gain * factor), find_program(factor, None, caps)
         if rest and program and (base := _best(_recipes(rest, alpha, blend, caps))):
-            yield base.then(_single(program, Factor.DESTINATION_COLOR, destination, span(rest)[1] <= 1))
+            # Where the picture is multiplied, a gain in any pass clamps it sooner than one pass would.
+            clamps = span(rest)[1] > 1 or blend is Blend.MOD2X or (blend is Blend.MOD and gain > 1)
+            yield base.then(_single(program, Factor.DESTINATION_COLOR, destination, not clamps))
 
 
 def _as_overlay(color: Formula, alpha: Formula, blend: Blend, caps: Caps) -> Iterator[Recipe]:
@@ -133,7 +135,7 @@ def _cuts(color: Formula) -> Iterator[tuple[Formula, Formula]]:
     """The colour as a sum: what does not come from one texture's colour, and what does."""
     for texture in reversed(textures_of(color)):
         without = substituted(color, {color_of(texture): 0})
-        if without not in (ZERO, color):
+        if without not in (ZERO, color) and min(span(without)[0], span(color - without)[0]) >= 0:
             yield without, color - without
 
 

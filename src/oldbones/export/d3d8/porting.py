@@ -67,6 +67,8 @@ def port(
     drawn = surfaces(with_all_parts(model) if all_parts else model)
     if not drawn:
         raise OldbonesError(f"{model.origin}: has no visible triangles to port")
+    if model.effects.sources:
+        model.warnings.add(Kind.SKIPPED, "a port holds no particles or ribbons")
     triangles = np.concatenate([mesh.triangles[part.span] for part in {surface.part: 0 for surface in drawn}])
     demand = Demand.of(triangles, mesh.weights, mesh.joints)
     plan = plan_blending(demand, caps, blending=blending, drop_influences=drop_influences)
@@ -106,7 +108,7 @@ def _document(done: Port, job: Job) -> dict[str, Any]:
         "caps": job.caps.as_json(),
     }
     warnings = [notice.message for notice in job.model.warnings]
-    return {"format": FORMAT, "version": records.VERSION, "plan": plan, "warnings": warnings} | as_json(done.manifest)  # type: ignore[no-any-return]
+    return {"format": FORMAT, "version": records.VERSION, "plan": plan, "warnings": warnings, **as_json(done.manifest)}
 
 
 def _write(folder: Path, files: dict[str, bytes], inputs: list[Path]) -> None:

@@ -9,7 +9,6 @@ from oldbones.d3d.planning import RESERVED_CONSTANTS
 from oldbones.d3d.tokens import Tokens
 from oldbones.d3d.vs.assembler import assemble
 from oldbones.d3d.vs.bytecode import to_bytecode
-from oldbones.d3d.vs.listing import vector_text
 from oldbones.d3d.vs.rules import check_shader
 from oldbones.d3d.words import Words
 from oldbones.export.d3d8 import records
@@ -19,7 +18,9 @@ from oldbones.model import Coordinates
 _LITERALS, _UV_MATRICES = 8, 9
 # A little above three times each index, since some devices floor the address and others round it.
 _INDEX_SCALES = {Type.UBYTE4: 3.0, Type.D3DCOLOR: 765.01}
+_NEARLY_ZERO = 1e-30  # a bone that is scaled to nothing must not divide by zero
 _ROWS = ("r3", "r4", "r5")
+_BONE = tuple(f"c[a0.x + {RESERVED_CONSTANTS + row}]" for row in range(3))
 
 
 class Mapping(NamedTuple):
@@ -45,13 +46,15 @@ class Shaders:
         return self._numbers[layout, mappings]
 
     def _add(self, layout: Layout, mappings: tuple[Mapping, ...]) -> None:
-        stem, literals = f"shader{len(self.records)}", (_INDEX_SCALES[layout.index_type or Type.UBYTE4], 1.0, 0.5, 0.0)
+        stem, literals = (
+            f"shader{len(self.records)}",
+            (_INDEX_SCALES[layout.index_type or Type.UBYTE4], 1.0, 0.5, _NEARLY_ZERO),
+        )
         lines = [
             "vs.1.1",
             "; " + ", ".join(f"v{number} {element.semantic}" for number, element in layout.registers.items()),
-            f"; The declaration sets c{_LITERALS} to {vector_text(literals)}.",
-            *_blend_matrices(layout),
-            *_place(self._uneven_scale),
+            f"; The declaration sets c{_LITERALS} to {', '.join(f'{value:g}' for value in literals)}.",
+            *_skin(layout, self._uneven_scale),
             *_light(layout.has_color),
             *_map_textures(mappings),
         ]
@@ -65,42 +68,45 @@ class Shaders:
         self.records.append(records.Shader(f"{stem}.vsh", f"{stem}.vso", declaration, function))
 
 
-def _blend_matrices(layout: Layout) -> Iterator[str]:
-    yield "\n; The blended matrix goes in r3 to r5."
+def _skin(layout: Layout, uneven_scale: bool) -> Iterator[str]:
+    yield "\n; The blended matrix goes in r3 to r5, the position in r6 and the normal in r7, all for view space."
     yield "mul r0, v2.zyxw, c8.x" if layout.index_type is Type.D3DCOLOR else "mul r0, v2, c8.x"
     if layout.matrices > 1:
         yield from ("dp3 r1.x, v1, c8.y", "add r1.x, c8.y, -r1.x ; the last weight is what the others leave")
-    for slot, lane in enumerate("xyzw"[: layout.matrices]):
-        weight = "r1.x" if slot == layout.matrices - 1 else f"v1.{lane}"
-        yield f"mov a0.x, r0.{lane}"
-        for offset, row in enumerate(_ROWS):
-            bone = f"c[a0.x + {RESERVED_CONSTANTS + offset}]"
-            if layout.matrices == 1:
-                yield f"mov {row}, {bone}"
-            else:
-                yield f"mad {row}, {bone}, {weight}, {row}" if slot else f"mul {row}, {bone}, {weight}"
-
-
-def _place(uneven_scale: bool) -> Iterator[str]:
-    yield "\n; The position goes in r6 and the normal in r7, both in view space."
+    weights = [*(f"v1.{lane}" for lane in "xyz"[: layout.matrices - 1]), "r1.x" if layout.matrices > 1 else None]
+    for slot, weight in enumerate(weights):
+        yield f"mov a0.x, r0.{'xyzw'[slot]}"
+        yield from (_accumulate(row, bone, weight, slot) for row, bone in zip(_ROWS, _BONE, strict=True))
+        if uneven_scale:
+            yield from _inverse_transpose()
+            yield _accumulate("r7.xyz", "r2", weight, slot)
     yield from (f"dp4 r6.{lane}, v0, {row}" for lane, row in zip("xyz", _ROWS, strict=True))
     yield from ("mov r6.w, c8.y", "m4x4 oPos, r6, c0")
-    if uneven_scale:
-        yield from _turn_by_cofactors()
-    else:
+    if not uneven_scale:
         yield from (f"dp3 r7.{lane}, v3, {row}" for lane, row in zip("xyz", _ROWS, strict=True))
     yield from _normalize("r7")
 
 
-def _turn_by_cofactors() -> Iterator[str]:
-    yield "; Some bone is scaled unevenly, so the normal goes through the inverse transpose."
-    for row, lane in enumerate("xyz"):
-        left, right = _ROWS[(row + 1) % 3], _ROWS[(row + 2) % 3]
-        yield f"mul r2, {left}.yzxw, {right}.zxyw"
-        yield f"mad r2, -{left}.zxyw, {right}.yzxw, r2"
-        yield f"dp3 r7.{lane}, v3, r2"
-    yield from ("dp3 r2.w, r2, r5 ; the determinant", "slt r2.w, r2.w, c8.w", "add r2.w, c8.z, -r2.w")
-    yield "mul r7.xyz, r7, r2.w"
+def _accumulate(total: str, term: str, weight: str | None, slot: int) -> str:
+    if weight is None:
+        return f"mov {total}, {term}"
+    return f"mad {total}, {term}, {weight}, {total.split('.')[0]}" if slot else f"mul {total}, {term}, {weight}"
+
+
+def _inverse_transpose() -> Iterator[str]:
+    """The normal through one bone's inverse transpose, into r2: its triple products with the rows, over theirs."""
+    first, second, third = _BONE
+    yield f"mov r9, {first} ; this bone may be scaled unevenly, so the normal takes its inverse transpose"
+    yield from _cross("r10", third, "v3")
+    yield from (f"dp3 r2.x, r10, {second}", "dp3 r2.y, r10, -r9")
+    yield from _cross("r10", "r9", second)
+    yield from ("dp3 r2.z, r10, v3", f"dp3 r2.w, r10, {third}")
+    yield from ("mad r10.w, r2.w, r2.w, c8.w", "rcp r10.w, r10.w", "mul r2.w, r2.w, r10.w", "mul r2.xyz, r2, r2.w")
+
+
+def _cross(result: str, left: str, right: str) -> Iterator[str]:
+    yield f"mul {result}, {left}.yzxw, {right}.zxyw"
+    yield f"mad {result}, -{left}.zxyw, {right}.yzxw, {result}"
 
 
 def _normalize(vector: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ from oldbones.d3d.planning import Option
 from oldbones.model import Animation, Channel, Model
 
 _MOST_CLIPS, _MOMENTS = 32, 9  # that the error is measured at
-_EVEN = 1e-3
+_EVEN = 0.01  # less than this turns a normal by under half a degree
 
 
 def fitted_influences(model: Model, triangles: Array, option: Option) -> Influences:

@@ -79,7 +79,7 @@ def find_program(color: Formula, alpha: Formula | None, caps: Caps) -> Program |
         colors = _chain(color, textures, _Channel(False, caps.texture_ops))
         alphas = colors and _chain(alpha or _DIFFUSE_ALPHA, textures, _Channel(True, caps.texture_ops))
         if colors and alphas:
-            steps = tuple(map(Step, textures, colors.operations, alphas.operations))
+            steps = tuple(map(Step, textures, colors.operations, alphas.operations, strict=True))
             if not (colors.clamps or alphas.clamps):
                 return Program(steps, exact=True)
             clamping = clamping or Program(steps, exact=False)
@@ -122,9 +122,14 @@ def _undo(wanted: Formula, texture: int | None, channel: _Channel) -> list[tuple
             found += [(operation, None, False)] * (offset == wanted)
         elif scale.inputs <= inputs and offset.inputs <= inputs:
             before = quotient(wanted - offset, scale)
-            if before and before.terms and length(before) <= length(wanted) and span(before)[0] >= 0:
+            if before and before.terms and length(before) <= length(wanted) and _can_be_held(before):
                 found.append((operation, before, span(before)[1] > 1 and span(scale)[0] < 1))
     return sorted(found, key=lambda entry: entry[1] is not None)
+
+
+def _can_be_held(formula: Formula) -> bool:
+    """A stage's result lies from 0 to 1. It may do to clamp bright inputs, but not dim ones."""
+    return span(formula)[0] >= 0 and formula.evaluate(dict.fromkeys(Input, 0.25)) <= 1
 
 
 @cache
