@@ -96,6 +96,14 @@ def test_a_patch_between_runs_leaves_nothing_stale(cli, game):
     assert "creature/10.png" not in outputs(game)
 
 
+def test_a_game_that_has_gone_takes_no_output_away(cli, game):
+    command = "convert", "--creature", "10,11", "--data", game, "-o", "out"
+    cli(*command)
+    (game / "Data/common.MPQ").unlink()
+    status, _, errors = cli(*command)
+    assert (status, errors.count("\n"), outputs(game)) == (1, 1, ["creature/10.glb", "creature/11.glb"])
+
+
 def test_the_order_in_oldbones_data_counts(cli, game, monkeypatch):
     mod = write_archive(game.parent / "mod.mpq", {PELT: g.grey(250)})
     for places, written in (([game, mod], 1), ([game, mod], 0), ([mod, game], 1)):

@@ -10,7 +10,7 @@ from typing import Any
 from oldbones.batch import gallery as galleries
 from oldbones.batch import report as reports
 from oldbones.batch.journal import Journal
-from oldbones.batch.planning import display_input, find_inputs, plan_jobs
+from oldbones.batch.planning import display_inputs, find_inputs, plan_jobs
 from oldbones.batch.report import Report
 from oldbones.batch.running import run_here, run_on
 from oldbones.batch.work import Action, Outcome, Recipe, digest
@@ -73,7 +73,7 @@ def _run(
     # Workers may have another current folder, and another OLDBONES_DATA.
     reading["data"] = [path.absolute() for path in data_paths(reading.get("data"))]
     data = open_data(reading["data"])
-    by_id = [display_input(kind, display) for kind, display in displays]
+    by_id = display_inputs(displays, data)
     if by_id and action == "texture":
         raise UsageError("a display id names a model, not a texture: `render` makes a picture of it")
     found = find_inputs(as_paths(given), TEXTURE_SUFFIXES if action == "texture" else MODEL_SUFFIXES, data)

@@ -14,7 +14,7 @@ from oldbones.files.mirror import Mirror
 from oldbones.files.patterns import has_wildcard, is_pattern
 from oldbones.files.priority import archives_in
 from oldbones.files.source import fold, split_name
-from oldbones.game.catalog import Catalog, display_kind
+from oldbones.game.catalog import Catalog, display_table
 from oldbones.game.game import Game
 from oldbones.game.outfit import whole_number
 from oldbones.notices import Kind, Notices
@@ -58,9 +58,12 @@ def find_inputs(given: Iterable[Path], suffixes: tuple[str, ...], data: Data) ->
     return Inputs(inputs, roots, catalog.warnings if catalog else Notices())
 
 
-def display_input(kind: str, display: int | str) -> Input:
-    number = whole_number(display, display_kind(kind))
-    return Input(f"{kind} {number}", {kind: number}, PurePosixPath(kind, f"{number}.m2"))
+def display_inputs(displays: Iterable[tuple[str, int | str]], data: Data) -> list[Input]:
+    ids = [(kind, whole_number(display, kind)) for kind, display in displays]
+    for kind in dict(ids):
+        # Without it, as when a drive is not mounted, every job would fail and take its earlier output away.
+        display_table(Game(data), kind)
+    return [Input(f"{kind} {number}", {kind: number}, PurePosixPath(kind, f"{number}.m2")) for kind, number in ids]
 
 
 def plan_jobs(inputs: list[Input], folder: Path, suffix: str) -> list[Job]:
@@ -104,11 +107,11 @@ def _on_disk(text: Path, suffixes: tuple[str, ...], data: Data) -> tuple[Path, l
 
 def _in_data(text: Path, catalog: Catalog) -> list[str]:
     """A name that is neither a file nor a folder there is kept, to fail in its own job."""
-    if is_pattern(text):
-        return catalog.names(str(text))
     name = catalog.file_name(str(text))
     if catalog.data.holds(name):
         return [name]
+    if is_pattern(text):
+        return catalog.names(str(text))
     return catalog.below(str(text)) or ([] if text.is_dir() else [name])
 
 

@@ -22,6 +22,7 @@ from oldbones.notices import Kind, Notices
 type Uses = dict[str, dict[str, list[int]]]  # by file name in lower case, then by the name as the table has it: rows
 
 MODEL_SUFFIXES, TEXTURE_SUFFIXES = (".m2", ".x"), (".blp",)
+_DISPLAYS: dict[str, Schema[Any]] = {"creature": CREATURE_DISPLAYS, "item": ITEM_DISPLAYS, "object": OBJECT_DISPLAYS}
 _HEAD_ENDING = re.compile(r"(?i)_[a-z]{2}[mf]\.m2$")
 _uses: WeakKeyDictionary[Table[Any], Uses] = WeakKeyDictionary()
 
@@ -62,17 +63,18 @@ def item_rows(index: Uses, file_name: str) -> list[int]:
     return sorted({row for rows in named.values() for row in rows})
 
 
-def display_kind(kind: str) -> str:
-    if kind not in ("creature", "item", "object"):
+def display_table(game: Game, kind: str) -> Table[Any]:
+    if kind not in _DISPLAYS:
         raise UsageError(f"displays are of kind creature, item or object, not {kind!r}")
-    return kind
+    return game.table(_DISPLAYS[kind])
 
 
 def display_ids(game: Game, kind: str) -> list[int]:
     """Those that have an M2 of their own: no armour that is only painted on, and no WMO."""
-    if display_kind(kind) == "creature":
-        return game.table(CREATURE_DISPLAYS).distinct("id")
-    table, field = (game.table(ITEM_DISPLAYS), "models") if kind == "item" else (game.table(OBJECT_DISPLAYS), "name")
+    table = display_table(game, kind)
+    if kind == "creature":
+        return table.distinct("id")
+    field = "models" if kind == "item" else "name"
     models = (named for file, named in uses(table, field).items() if file.endswith(".m2"))
     return _ids(table, [row for named in models for rows in named.values() for row in rows])
 
