@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,6 +28,8 @@ _BMP_HEADER = np.dtype(
     }
 )
 _BMP_INFO_LENGTH = 40
+# Any number of a model's textures may lead to one file, which is read once. A model's warnings live as long as it does.
+_images_by_model = WeakKeyDictionary[Notices, dict[File, Image | None]]()
 
 
 def read_image(file: File) -> Image:
@@ -97,8 +100,12 @@ class ImageFile:
     def image(self) -> Image | None:
         if self.origin is None or self.file is None:
             return None
+        known = _images_by_model.setdefault(self._warnings, {})
+        return known[self.file] if self.file in known else known.setdefault(self.file, self._read(self.file))
+
+    def _read(self, file: File) -> Image | None:
         try:
-            return read_image(self.file)
+            return read_image(file)
         except OldbonesError as error:
             self._warnings.add(Kind.MISSING, f"texture left out: {error}")
             return None
