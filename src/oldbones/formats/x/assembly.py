@@ -29,6 +29,7 @@ class Assembly:
         self._frame_joints: dict[int, int] = {}
         self._vertex_count = self._triangle_count = 0
 
+        limits.BATCHES.check(len(frames.meshes), self._origin)
         shapes: dict[tuple[Node, bool], Shape | None] = {}
         for mesh, bone in frames.meshes:
             key = mesh, frames.mirrored[bone]

@@ -1,7 +1,8 @@
 """The encoding of names, which a .x file does not declare."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,14 @@ import numpy as np
 from oldbones.errors import UsageError
 
 _CANDIDATES = ["utf_8", "cp932", "cp1252"]
-_NAMES_TRIED = 16
+_NAMES_READ, _NAMES_TRIED, _LONGEST_NAME = 1024, 16, 1024
+_LEAST_RUN = 1024  # bytes decoded at a time
 _ASCII = bytes(range(32, 127))
 # A string or a word. Comments match too, as nothing: tools add them in encodings of their own.
-_NAME = re.compile(rb'"([^"]*)"|(?://|#)[^\r\n]*|/\*.*?(?:\*/|$)|((?:[^\s;,"/]|/(?![/*]))+)')
+_NAME = re.compile(rb'"([^"]*)"|(?://|#)[^\r\n]*|/\*.*?(?:\*/|$)|([^\s;,"/]+)')
 _FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,8}(?:[\x80-\xff][@-~]?)+[A-Za-z]{0,8}")
 # Japanese keyboards type the first, web pages hold the second, and joining files leaves the third.
-_STRING_OR_WIDE_SPACE = re.compile('("[^"]*")|[\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}\N{BYTE ORDER MARK}]')
+_STRING_OR_WIDE_SPACE = re.compile('("[^"\r\n]*")|[\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}\N{BYTE ORDER MARK}]')
 
 
 class Hints(NamedTuple):
@@ -37,8 +39,8 @@ def check_encoding(encoding: str) -> None:
 def choose_encoding(names: Iterable[bytes], hints: Hints) -> str:
     if hints.given:
         return hints.given
-    foreign = [name for name in dict.fromkeys(names) if not name.isascii()]
-    if not foreign:
+    telling = (name for name in names if not name.isascii() and len(name) <= _LONGEST_NAME)
+    if not (foreign := list(dict.fromkeys(islice(telling, _NAMES_READ)))):
         return "ascii"
     from charset_normalizer import from_bytes
 
@@ -58,22 +60,28 @@ def as_utf8(text: bytes, hints: Hints) -> tuple[bytes, str]:
     if text.isascii():
         return text, hints.given or "ascii"
     pieces = _split_at_foreign_lines(text)
-    lines = pieces[1::2]
-    encoding = choose_encoding((string or word for line in lines for string, word in _NAME.findall(line)), hints)
-    pieces[1::2] = [_with_plain_spaces(str(line, encoding, "replace")).encode() for line in lines]
+    encoding = choose_encoding(_names_in(pieces[1::2]), hints)
+    if encoding == "ascii":  # but for its comments
+        return text, encoding
+    pieces[1::2] = [_with_plain_spaces(str(lines, encoding, "replace")).encode() for lines in pieces[1::2]]
     return b"".join(pieces), encoding
 
 
 def _split_at_foreign_lines(text: bytes) -> list[bytes | memoryview]:
-    """Runs of ASCII lines and single other lines, by turns. The others are few, so only they are decoded."""
+    """Runs of lines that are all ASCII and of lines that are not, by turns. Most need no decoding."""
     is_foreign, view = (np.frombuffer(text, np.uint8) >= 0x80).tobytes(), memoryview(text)
     pieces, done = list[bytes | memoryview](), 0
     while (found := is_foreign.find(True, done)) >= 0:
-        start, end = max(text.rfind(b"\n", done, found), done), text.find(b"\n", found) + 1 or len(text)
+        start, end = max(text.rfind(b"\n", done, found), done), text.find(b"\n", found + _LEAST_RUN) + 1 or len(text)
         pieces += view[done:start], view[start:end]
         done = end
     return [*pieces, view[done:]]
 
 
-def _with_plain_spaces(line: str) -> str:
-    return _STRING_OR_WIDE_SPACE.sub(lambda match: match[1] or " ", line)
+def _names_in(runs: list[bytes | memoryview]) -> Iterator[bytes]:
+    lines = (line for run in runs for line in bytes(run).splitlines() if not line.isascii())
+    return (name[1] or name[2] or b"" for line in lines for name in _NAME.finditer(line))
+
+
+def _with_plain_spaces(lines: str) -> str:
+    return _STRING_OR_WIDE_SPACE.sub(lambda match: match[1] or " ", lines)
