@@ -129,6 +129,13 @@ def test_fixed_function_says_what_it_loses():
     assert result.check.difference == pytest.approx(0.5 / 255, rel=0.05)
 
 
+def test_fixed_function_refuses_an_index_that_a_byte_cannot_hold():
+    result = d3d.convert([POSITION, element(12, "SHORT2", "BLENDINDICES")], fixed_function=True)
+    assert result.repack(struct.pack("<12x2h", 255, 3))[0].tobytes() == struct.pack("<12x4B", 255, 3, 0, 0)
+    with pytest.raises(OldbonesError, match=r"BLENDINDICES0.*outside 0 to 255"):
+        result.repack(struct.pack("<12x2h", 256, 3))
+
+
 def test_streams_are_merged_into_an_fvf():
     elements = [element(0, "SHORT2N", "TEXCOORD"), element(0, "FLOAT4", "POSITIONT", stream=1)]
     with pytest.raises(OldbonesError, match="no FVF has TEXCOORD0 as SHORT2N"):
@@ -238,6 +245,35 @@ def test_the_check_notices_wrong_tokens_constants_and_code():
     ):
         assert not replace(good, **fault).verify().passed
     assert good.verify().passed
+
+
+def test_the_check_notices_a_program_that_overwrites_const():
+    constants = dict.fromkeys(range(90, 96), (1, 2, 3, 4))
+    assert not d3d.convert(SHORT_UV, PLAIN).verify(constants=constants).passed
+    assert d3d.convert(SHORT_UV, PLAIN, reserved=range(90, 96)).verify(constants=constants).passed
+
+
+def test_overlaps_gaps_and_growth_in_two_streams():
+    elements = [
+        element(2, "DEC3N", "NORMAL", stream=3),
+        element(0, "USHORT4N"),
+        element(4, "USHORT2N", "TEXCOORD"),
+        element(72, "UBYTE4N", "COLOR"),
+    ]
+    shader = "vs_1_1 dcl_position v9 dcl_texcoord v2 dcl_color v0 dcl_normal v15 def c95, 2, 0, 0, 0 "
+    shader += "mul oPos, v9, c95.x mov oT0, v2 mov oD0, v0.xxyw mov oT1, v15"
+    first = struct.pack("<4H64s4B", 0, 1, 65535, 32768, b"gap", 1, 2, 3, 4)
+    second = struct.pack("<2sI", b"ab", 511 | 513 << 10 | 1023 << 20)
+    result = d3d.convert(elements, shader, {0: first, 3: second})
+    assert result.tokens[:10] == [
+        *(0x20000000, 0x40070009, 0x40060002, 0x500F0000, 0x50010000, 0x40040000),
+        *(0x20000003, 0x50010000, 0x4007000F, 0x8600005D),
+    ]
+    assert result.buffers[0].tobytes() == struct.pack(
+        "<6h64s4B", -32768, -32767, 32767, 0, 32767, 0, b"gap", 1, 2, 3, 4
+    )
+    assert result.buffers[3].tobytes() == struct.pack("<4s4h", b"ab", 511, -511, -1, 1)
+    assert "mov oD0, v0.zzyw" in result.assembly
 
 
 def test_vertices_may_be_empty_strided_or_only_some_streams():

@@ -34,6 +34,12 @@ def test_everything_is_written(cli, folder):
     assert b"DWORD mine_shader[]" in written["declaration.h"]
 
 
+def test_the_written_report_of_an_fvf_is_the_printed_one(cli, folder):
+    report = json.loads(cli("decl", "0x112", "--to", "fvf", "-o", "out", "--json")[1])
+    assert report["to"] == "fvf"
+    assert report == json.loads((folder / "out" / "report.json").read_text())
+
+
 def test_an_input_is_never_overwritten(cli, folder):
     status, _, errors = cli("decl", "decl.h", "--shader", "shader.vsh", "-D", "OUT=oPos", "-o", ".")
     assert (status, "is one of the inputs" in errors) == (1, True)

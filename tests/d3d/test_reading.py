@@ -37,6 +37,11 @@ typedef struct { public: BYTE flag; Pair pair; float x = 0; void f() { int y; } 
         f"#if 0\n{ARRAY.replace('12', '16')}#else\n{ARRAY}#endif",
         "#define E(at, type, use) {0, at, D3DDECLTYPE_##type, 0, D3DDECLUSAGE_##use, 0}\n"
         "D3DVERTEXELEMENT9 Mesh::Decl[3] { E(0, FLOAT3, POSITION), E(12, D3DCOLOR, COLOR) };",
+        f"{ROWS},\nD3DDECL_END()\n}};",
+        f"const std::vector<D3DVERTEXELEMENT9> decl = {{ {ROWS.replace('{', 'D3DVERTEXELEMENT9{')} }};",
+        f"std::array<D3DVERTEXELEMENT9, 3> decl{{{{ {ROWS}, D3DDECL_END() }}}};",
+        f"#import <msxml3.dll>\n#ifdef _WIN32\n{ARRAY}#endif",
+        "device->SetFVF(D3DFVF_XYZ | D3DFVF_DIFFUSE);",
         "{0,0,2,0,0,0},{0,0xC,4,0,10,0}",
         "0,0,2,0,0,0, 0,12,4,0,10,0",
         elements_bytes(EXPECTED) + b"\xcd" * 13,
@@ -92,6 +97,17 @@ def test_what_may_change_the_array_unseen_draws_a_warning(code):
     assert len(d3d.read_declaration(ARRAY + code).notices) == 1
 
 
+def test_a_vector_that_grows_draws_a_warning():
+    assert d3d.read_declaration(f"std::vector<D3DVERTEXELEMENT9> decl {{ {ROWS} }}; decl.push_back(more);").notices
+
+
+@pytest.mark.parametrize(
+    ("flags", "warnings"), [("XYZ|XYZRHW", 1), ("XYZ|TEX1|TEX2", 1), ("XYZ|XYZB1|TEX1|TEX3", 0), ("XYZ|TEX0|TEX1", 0)]
+)
+def test_choices_used_as_flags_draw_a_warning_where_it_matters(flags, warnings):
+    assert len(d3d.read_declaration("|".join(f"D3DFVF_{flag}" for flag in flags.split("|"))).notices) == warnings
+
+
 DOUBLINGS = "#define A0 1\n" + "".join(f"#define A{n + 1} A{n} + A{n}\n" for n in range(40))
 
 
@@ -119,6 +135,7 @@ DOUBLINGS = "#define A0 1\n" + "".join(f"#define A{n + 1} A{n} + A{n}\n" for n i
         ("struct V { V a; };" + ARRAY.replace("12", "sizeof(V)"), "past the limit"),
         ("#pragma pack(1)\nstruct V { char a; int b; };" + ARRAY.replace("12", "sizeof(V)"), "pragma pack"),
         (DOUBLINGS + ARRAY.replace("12", "A40"), "past the limit"),
+        (f"#define S {'a' * 100_000}\n{'S ' * 50_000}", "past the limit"),
         ("D3DVSD_STREAM(0), D3DVSD_SKIP(16)", "0 to 15 here, not 16"),
         ("D3DVSD_REG(0, D3DVSDT_FLOAT3)", "must follow a STREAM"),
         (f"{TOKENS}, D3DVSD_REG(5, 0)", "filled twice"),

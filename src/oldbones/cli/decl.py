@@ -73,7 +73,7 @@ def decl(
         result = d3d.to_fvf(declaration) if to == "fvf" else d3d.to_d3d9(declaration, program)
 
     if output:
-        contents = {output / name: content for name, content in d3d.conversion_files(result).items()}
+        contents = {output / name: content for name, content in d3d.conversion_files(result, to == "fvf").items()}
         write_files(contents, [*declaration.paths, *(program.paths if program else ()), *paths.values()])
     report(result.notices)
     if buffers and not device.stride and isinstance(result, d3d.Conversion):
@@ -82,7 +82,7 @@ def decl(
     if buffers and not output:
         say("note", "the vertices were checked but not written: name a folder with -o")
     if json:
-        print(json_module.dumps(d3d.conversion_report(result) | {"to": to}, indent=2))
+        print(json_module.dumps(d3d.conversion_report(result, to == "fvf"), indent=2))
     elif tokens and isinstance(result, d3d.Conversion):
         print("\n".join(f"0x{token:08X}" for token in result.tokens))
     else:

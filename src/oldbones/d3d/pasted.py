@@ -1,11 +1,13 @@
 """Finds and evaluates the declaration in C text: a whole source file, one array, its bare rows, or an FVF."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import batched, pairwise
+from operator import or_
 
-from oldbones.d3d.c.header import MACROS
+from oldbones.d3d.c.header import CONSTANTS, MACROS
 from oldbones.d3d.c.includes import Includes
 from oldbones.d3d.c.lexer import Cursor, Token, split
 from oldbones.d3d.c.outline import Array, Outline, Run
@@ -63,6 +65,25 @@ def _mentions(tokens: Run, prefixes: str | tuple[str, ...]) -> bool:
     return any(token.text.startswith(prefixes) for token in tokens)
 
 
+def _is_braced(tokens: Run) -> bool:
+    return bool(tokens) and (tokens[0].text, tokens[-1].text) == ("{", "}") and len(split(tokens)) == 1
+
+
+def _without_stray_end(tokens: Run) -> Run:
+    """A selection that starts at the first row often takes in the array's `};`."""
+    texts = [token.text for token in tokens]
+    return tokens[:-2] if texts[-2:] == ["}", ";"] and texts.count("}") > texts.count("{") else tokens
+
+
+def _merged_choices(expression: Run) -> Iterator[Notice]:
+    """Positions and texture counts look like flags, but two of a kind make a third, as they would for Direct3D."""
+    for pattern in ("D3DFVF_XYZ.*", "D3DFVF_TEX[0-8]"):
+        named = {each.text: CONSTANTS.get(each.text, 0) for each in expression if re.fullmatch(pattern, each.text)}
+        if (merged := reduce(or_, named.values(), 0)) not in (0, *named.values()):
+            message = f"{' | '.join(named)} makes 0x{merged:X}, which is neither: they are choices, not flags"
+            yield Notice(Kind.GUESSED, f"{expression[0].where}: {message}")
+
+
 def _is_constant(run: Run) -> bool:
     """As opposed to a statement that merely uses an FVF, such as `hr = device->SetFVF(...)`."""
     calls = [name.text for name, after in pairwise(run) if name.is_name and after.text == "("]
@@ -102,14 +123,14 @@ class _Reader:
 
     def bare(self) -> Declaration | None:
         """Where the text ends in what would stand between an array's braces, with or without them, or in an FVF."""
-        statements = [statement for statement in split(self._tokens, ";") if statement]
+        statements = [statement for statement in split(_without_stray_end(self._tokens), ";") if statement]
         loose = [statement for statement in statements if _mentions(statement[:1], _BARE_STARTS)]
         if not loose or loose[-1] is not statements[-1]:
             return None
         body, anchor = loose[-1], loose[-1][0]
         if len(loose) > 1:
             raise anchor.error("a second declaration starts here: give one at a time")
-        if body[-1].text == "}" and anchor.text == "{" and len(split(body)) == 1:
+        if _is_braced(body):
             body = body[1:-1]
         elif len(body) > 1 and all(token.text[0].isdigit() for token in body):  # a dump of numbers, with no commas
             body = [each for token in body for each in (token, token._replace(text=","))]
@@ -131,9 +152,12 @@ class _Reader:
         return self._fvf(expression, anchor)
 
     def _fvf(self, expression: Run, anchor: Token) -> Declaration:
-        return from_fvf(self._scope.value(expression, anchor), self._origin)
+        found = from_fvf(self._scope.value(expression, anchor), self._origin)
+        return replace(found, notices=tuple(_merged_choices(expression)))
 
     def _array(self, body: Run, anchor: Token) -> Declaration:
+        if _is_braced(body) and _mentions(body[1:], "{"):  # std::array has a second pair
+            body = body[1:-1]
         if _mentions(body, "{") or not body:
             return from_rows(self._rows(Cursor(body, anchor)), self._origin)
         numbers = self._numbers(body, anchor)
@@ -145,6 +169,7 @@ class _Reader:
 
     def _rows(self, cursor: Cursor) -> Iterator[Row]:
         while cursor:
+            cursor.skip("D3DVERTEXELEMENT9")
             brace = cursor.peek()
             if brace.text != "{":
                 cursor.expect("{")

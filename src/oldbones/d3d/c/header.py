@@ -9,7 +9,7 @@ from oldbones.d3d.elements import Method, Type, Usage
 from oldbones.d3d.fvf import FVF, MOST_TEXTURE_SETS, POSITION_MASK, TEXCOUNT_SHIFT, texcoord_size
 from oldbones.d3d.registers import MEANINGS
 
-MACROS = {"D3DDECL_END()": "{0xFF, 0, D3DDECLTYPE_UNUSED, 0, 0, 0}"}
+MACROS = {"D3DDECL_END()": "{0xFF, 0, D3DDECLTYPE_UNUSED, 0, 0, 0}", "WIN32": "1", "_WIN32": "1"}
 
 CONSTANTS: dict[str, int] = {
     **{f"D3DDECLTYPE_{kind.name}": kind for kind in Type},

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from oldbones import limits
 from oldbones.d3d.c.lexer import Cursor, Token, split
 
+_LONG_NAME = 32  # characters: a longer token counts as several
+
 
 class Macro(NamedTuple):
     parameters: list[str] | None  # None where it is not called like a function
@@ -36,7 +38,7 @@ class Macros:
         """`active` macros are those being expanded, whose names stand for themselves."""
         if not tokens:
             return []
-        self.spend(len(tokens), tokens[0])
+        self.spend(sum(1 + len(token.text) // _LONG_NAME for token in tokens), tokens[0])
         limits.SOURCE_NESTING.check(depth, tokens[0].where)
         cursor, result = Cursor(tokens, tokens[0]), []
         while cursor:

@@ -30,8 +30,8 @@ class Outline:
         self._texts = [token.text for token in tokens] + [""] * 4  # so that looking past either end is safe
         self._partners = _partners(tokens)
         resume = 0
-        for index, text in enumerate(self._texts):
-            if index >= resume and text in ("[", "=", "struct", "class", "enum", "typedef"):
+        for index in range(len(tokens)):
+            if index >= resume:
                 resume = self._note(index)
 
     def _note(self, index: int) -> int:
@@ -39,6 +39,15 @@ class Outline:
         match self._texts[index]:
             case "[":
                 return self._note_array(index)
+            case ">" if {"D3DVERTEXELEMENT9", "DWORD"} & {
+                self._texts[index - 1],
+                self._texts[index - 3],
+            }:  # a container
+                return self._note_initialiser(index + 1, index + 2)
+            case "push_back" | "emplace_back" | "insert":
+                self.changed.add(self._texts[index - 2])
+            case "SetFVF" if index + 1 in self._partners:
+                self.values.setdefault("SetFVF", []).append(self._inside(index + 1))
             case "=":
                 end = self._skip_to(index + 1, (",", ";"))
                 if self._texts[index - 1].isidentifier() and self._texts[index - 2] not in (".", ">"):
@@ -55,17 +64,21 @@ class Outline:
         return index
 
     def _note_array(self, bracket: int) -> int:
-        brace = self._partners.get(bracket, bracket) + 1
-        is_assigned = self._texts[brace + 2 * (self._texts[brace] == ".")] == "="
-        brace += self._texts[brace] == "="
-        if self._texts[brace] != "{" or not self._texts[bracket - 1].isidentifier():
-            self.changed.update([self._texts[bracket - 1]] if is_assigned else [])
-            return bracket
+        after = self._partners.get(bracket, bracket) + 1
+        resume = self._note_initialiser(bracket - 1, after)
+        if resume < after and self._texts[after + 2 * (self._texts[after] == ".")] == "=":
+            self.changed.add(self._texts[bracket - 1])
+        return resume
+
+    def _note_initialiser(self, name: int, after: int) -> int:
+        brace = after + (self._texts[after] == "=")
+        if self._texts[brace] != "{" or not self._texts[name].isidentifier():
+            return name
         if brace not in self._partners:
             raise self._tokens[brace].error("this '{' is never closed")
-        start = bracket - (3 if self._texts[bracket - 2] == "::" else 1)
-        name = "".join(self._texts[start:bracket])
-        self.arrays.append(Array(name, self._tokens[bracket], self._texts[start - 1], self._inside(brace)))
+        start = name - 2 * (self._texts[name - 1] == "::")
+        full_name = "".join(self._texts[start : name + 1])
+        self.arrays.append(Array(full_name, self._tokens[name], self._texts[start - 1], self._inside(brace)))
         return self._partners[brace]
 
     def _note_type(self, keyword: int) -> int:

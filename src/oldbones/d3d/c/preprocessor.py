@@ -110,7 +110,7 @@ class Preprocessor:
                 self.packs_structs = True
             case "error", _:
                 raise directive.error(f"#error {' '.join(token.text for token in cursor.tokens[1:30])[:200]!r}")
-            case (("pragma" | "line" | "warning" | ""), _):
+            case (("pragma" | "line" | "warning" | "import" | "using" | ""), _):
                 pass
             case other, _ if not other.isdecimal():  # `# 12 "file"` is a line mark
                 raise directive.error(f"{directive.quoted} is not a preprocessor directive")

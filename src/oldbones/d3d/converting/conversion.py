@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from oldbones.arrays import Bytes, Floats
 from oldbones.d3d.buffers.layout import Stream
 from oldbones.d3d.buffers.repack import Vertices, repack, split_vertices
-from oldbones.d3d.buffers.routes import Route
+from oldbones.d3d.buffers.routes import Recode, Route
 from oldbones.d3d.converting.comparing import (
     Buffers,
     Check,
@@ -93,7 +93,14 @@ class Conversion:
 
     def repack(self, vertices: Vertices) -> dict[int, Bytes]:
         """(V, stride) bytes by stream. A stream that needs no change is a view of what was given."""
-        return repack(self.streams, split_vertices(vertices, self.original_strides))
+        buffers = split_vertices(vertices, self.original_strides)
+        for _, element, _, route in self.inputs:
+            if route.recode is Recode.INDICES and element.stream in buffers:
+                indices = element.read(buffers[element.stream])
+                if ((indices < 0) | (indices > 255)).any():
+                    reason = "the vertices hold an index outside 0 to 255, which fixed function cannot reach"
+                    raise self.original.refuse(element, reason, "Split the mesh, so that each part has fewer bones")
+        return repack(self.streams, buffers)
 
     def verify(self, vertices: Vertices | None = None, constants: Mapping[int, ArrayLike] | None = None) -> Check:
         """Compare the original with the result on these vertices and constants. Samples stand in for any not given."""
@@ -131,7 +138,10 @@ class _Pipelines:
             self._tokens = read_tokens(Words(bytes(conversion.declaration), "the converted declaration"))
         self._programs = None
         if conversion.original_shader and conversion.bytecode:
-            converted = replace(from_bytecode(conversion.bytecode), constants=self._tokens.constants)
+            # The program's values overwrite CONST, as they could not overwrite a Direct3D 9 shader's def.
+            overwritten = constants.keys() - conversion.original.constants.keys()
+            kept = {number: values for number, values in self._tokens.constants.items() if number not in overwritten}
+            converted = replace(from_bytecode(conversion.bytecode), constants=kept)
             self._programs = (
                 Program(conversion.original_shader, {each.register: each.before for each in self._inputs}),
                 Program(converted, self._tokens.registers),

@@ -17,10 +17,10 @@ from oldbones.d3d.words import Words, c_array, pack
 type Result = Conversion | Upgrade
 
 
-def conversion_report(result: Result) -> dict[str, Any]:
+def conversion_report(result: Result, as_fvf: bool = False) -> dict[str, Any]:
     """What `oldbones decl --json` prints."""
     return {
-        "to": "d3d8" if isinstance(result, Conversion) else "d3d9",
+        "to": "fvf" if as_fvf else "d3d8" if isinstance(result, Conversion) else "d3d9",
         **(_d3d8(result) if isinstance(result, Conversion) else _d3d9(result)),
         "source": result.source,
         "fvf": result.fvf,
@@ -44,7 +44,7 @@ def _header(result: Result) -> str:
     return "\n".join([*parts, "".join(defines)])
 
 
-def conversion_files(result: Result) -> dict[str, Buffer]:
+def conversion_files(result: Result, as_fvf: bool = False) -> dict[str, Buffer]:
     """What `oldbones decl -o` writes, by name."""
     contents: dict[str, Buffer] = {"declaration.h": _header(result).encode()}
     if binary := pack(result.tokens) if isinstance(result, Conversion) else elements_bytes(result.elements):
@@ -53,7 +53,7 @@ def conversion_files(result: Result) -> dict[str, Buffer]:
         contents |= {"shader.vsh": result.assembly.encode(), "shader.vso": result.bytecode}
     if isinstance(result, Conversion):
         contents |= {f"stream{stream}.bin": rows.reshape(-1).data for stream, rows in result.buffers.items()}
-    return contents | {"report.json": json.dumps(conversion_report(result), indent=2).encode() + b"\n"}
+    return contents | {"report.json": json.dumps(conversion_report(result, as_fvf), indent=2).encode() + b"\n"}
 
 
 def _d3d8(conversion: Conversion) -> dict[str, Any]:
