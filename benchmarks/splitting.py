@@ -27,10 +27,12 @@ def skin_of(name):
 
 def rows():
     jobs = {f"`{name}`": skin_of(name) for name in ("tiny.x", "GoblinMale.M2")}
-    jobs |= {f"{2 * side**2:,} triangles": cloth(side + 1, 256)[:3] for side in (224, 707)}
+    jobs["100,352 triangles"] = cloth(225, 256)[:3]
     for name, skin in jobs.items():
         ours, theirs = (best(partial(split, *skin, 28), at_least=1) for split in (split_palette, first_fit))
         yield Row(f"`split_palette` of {name} for 28 bones", ours, "first-fit in Python", theirs)
+    large = partial(split_palette, *cloth(708, 256)[:3], 28)
+    yield Row("`split_palette` of 999,698 triangles for 28 bones", best(large, at_least=1))
 
 
 def counts(*skin):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oldbones.animate.splitting.lists import NONE, as_sets, distinct_rows
+from oldbones.animate.splitting.lists import NONE, Lists, as_sets, distinct_rows, renumbered
 from oldbones.arrays import Array, Floats, Ints
 from oldbones.errors import UsageError
 
@@ -38,10 +38,22 @@ class Influences(NamedTuple):
         if size < 2:
             raise UsageError("a palette of one matrix cannot draw a triangle that joins two bones")
         originals = np.arange(len(self.bones)) if positions is None else self._originals(positions)
-        fitted, welded = self, originals[triangles]
-        while len(overfull := _overfull(fitted.bones, welded, size)):
-            fitted = fitted._relieve(welded[overfull])
-        return Influences(fitted.weights[originals], fitted.bones[originals], fitted.lost[originals])
+        fitted, welded = self._of_vertices(originals), originals[triangles]
+        neighbours, suspects = Lists.of_rows(welded).inverted(len(originals)), welded
+        # A change can crowd the next triangle, so it may spread far: each round looks only where the last one was.
+        while len(overfull := _overfull(fitted.bones, suspects, size)):
+            vertices, corners = renumbered(suspects[overfull])
+            fitted._overwrite(vertices, fitted._of_vertices(vertices)._relieve(corners))
+            suspects = welded[neighbours.union(vertices)]
+        return _tidied(*fitted._of_vertices(originals))
+
+    def _of_vertices(self, vertices: Array) -> Influences:
+        return Influences(self.weights[vertices], self.bones[vertices], self.lost[vertices])
+
+    def _overwrite(self, vertices: Array, changed: Influences) -> None:
+        width = changed.weights.shape[1]
+        self.weights[vertices], self.bones[vertices], self.lost[vertices] = 0, NONE, changed.lost
+        self.weights[vertices, :width], self.bones[vertices, :width] = changed.weights, changed.bones
 
     def _originals(self, positions: Array) -> Array:
         """For each vertex, the one that stands for all its copies along a seam."""

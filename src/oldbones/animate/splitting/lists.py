@@ -29,6 +29,12 @@ class Lists(NamedTuple):
         """The list that each value is in."""
         return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
 
+    def union(self, chosen: Array) -> Array:
+        """The values that any of some lists holds."""
+        firsts = self.starts[chosen]
+        lengths = self.starts[chosen + 1] - firsts
+        return np.unique(self.values[np.arange(lengths.sum()) + (firsts - _starts(lengths)[:-1]).repeat(lengths)])
+
     def inverted(self, count: int) -> Lists:
         """For each value below `count`, the lists that hold it."""
         return Lists.of_pairs(self.values, self.owners, count)
