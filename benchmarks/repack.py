@@ -1,7 +1,7 @@
 """Repacking a million vertices for Direct3D 8, beside a plain copy of the input buffer.
 
 The C library reuses blocks of up to 32 MiB. A larger result is fresh pages, and clearing those alone takes longer than
-the copy, so the rows that grow past that size need a second core to reach the floor.
+the copy, which weighs on the rows that grow past that size.
 """
 
 import numpy as np

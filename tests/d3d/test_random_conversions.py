@@ -125,6 +125,7 @@ def test_the_kernel_agrees_with_numpy_on_any_aligned_layout(elements, options, f
     expected = conversion.repack(buffers)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(repack, "_WORTH_A_KERNEL", 0)
+        patch.setattr("oldbones.d3d.buffers.word_kernel._SHARE_BYTES", 4096)  # so that threads share the work
         np.testing.assert_equal(conversion.repack(buffers), expected)
 
 
