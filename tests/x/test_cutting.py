@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from support.corpus import corpus_file
-from support.x_files import ARM, mesh, read, said
+from support.x_files import ARM, clip, frame, keys, mesh, read, said
 
 import oldbones
-from oldbones.animate.cutting import cut
+from oldbones.animate.cutting import cut, parse_ranges
 from oldbones.animate.sampling import Times, sample
 from oldbones.model import Animation, Channel, Interpolation, Tracks
 
@@ -46,7 +46,7 @@ def test_every_kind_of_track(seed, twentieths):
 def test_named_ranges_become_the_clips(ranges):
     whole = read(ARM)
     model = cut(whole, ranges)
-    assert [(clip.name, clip.duration) for clip in model.animations] == [("up", 0.5), ("on", 0.75)]
+    assert [(own.name, own.duration) for own in model.animations] == [("up", 0.5), ("on", 0.75)]
     assert_allclose(oldbones.pose(model, "on", 0.3).positions, oldbones.pose(whole, 0, 0.8).positions, atol=1e-6)
 
 
@@ -56,7 +56,10 @@ def test_open_and_overlong_ranges(text, duration, warns):
     assert (model.animation("Wave").duration, "is shortened" in said(model)) == (duration, warns)
 
 
-@pytest.mark.parametrize("ranges", ["5", "a:b", "9:2", "-1:2", "=1:2", ["a=1:2", "a=3:4"], {"a": (np.nan, 1)}, (1, 2)])
+@pytest.mark.parametrize(
+    "ranges",
+    ["5", "a:b", "9:2", "-1:2", "=1:2", "a=0:1 b=2:3", ["a=1:2", "a=3:4"], {"a": (np.nan, 1)}, {"a": "1:2"}, (1, 2), 5],
+)
 def test_a_malformed_range_is_a_wrong_call(ranges):
     with pytest.raises(oldbones.UsageError, match="range"):
         cut(read(ARM), ranges)
@@ -73,3 +76,12 @@ def test_the_walk_of_luanti_s_character():
     model = cut(whole, "168:187")
     assert model.idle.duration == pytest.approx(19 / 30)
     assert_allclose(oldbones.pose(model, 0, 0.25).positions, oldbones.pose(whole, 0, 5.85).positions, atol=1e-4)
+
+
+def test_ranges_may_be_parted_by_commas():
+    assert parse_ranges("stand=0:79, walk=168:") == [("stand", 0, 79), ("walk", 168, float("inf"))]
+
+
+def test_a_clip_that_ends_before_the_range_is_reported():
+    clips = (clip("A", keys(2, {0: (0, 0, 0), last: (1, 0, 0)}), name=f"To{last}") for last in (5, 29))
+    assert "only the last pose of To5" in said(cut(read(frame("A", mesh()) + "".join(clips)), "10:20"))

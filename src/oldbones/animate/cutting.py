@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, cast
@@ -17,7 +17,7 @@ from oldbones.notices import Kind
 
 type Ranges = str | Sequence[str] | Mapping[str, tuple[float, float]]
 
-_RANGE = re.compile(r"\s*(?:(?P<name>.+?)\s*=)?\s*(?P<first>\d+\.?\d*)?\s*:\s*(?P<last>\d+\.?\d*)?\s*")
+_RANGE = re.compile(r"\s*(?:(?P<name>[^=]+?)\s*=)?\s*(?P<first>\d+\.?\d*)?\s*:\s*(?P<last>\d+\.?\d*)?\s*")
 _MILLISECONDS = 1000  # the ticks of a clip that names no rate, as an M2's
 _ROUNDING = 1e-9  # seconds
 
@@ -28,7 +28,7 @@ class Range(NamedTuple):
     last: float
 
     def __str__(self) -> str:
-        return f"{self.first:g}:{self.last:g}".removesuffix("inf")
+        return f"{self.first:.10g}:{self.last:.10g}".removesuffix("inf")
 
 
 def cut(model: Model, ranges: Ranges, animation: str | int | None = None) -> Model:
@@ -46,7 +46,7 @@ def cut(model: Model, ranges: Ranges, animation: str | int | None = None) -> Mod
     timeline = model.idle if animation is None else model.animation(animation)
     if len(wanted) == 1 and not wanted[0].name:
         _check(model, wanted[0], max(model.animations, key=_last_tick) if animation is None else timeline)
-        return replace(model, animations=tuple(_cut_clip(clip, wanted[0], clip.name) for clip in model.animations))
+        return _cut_every_clip(model, wanted[0])
     for span in wanted:
         _check(model, span, timeline)
     return replace(model, animations=tuple(_cut_clip(timeline, span, span.name or str(span)) for span in wanted))
@@ -54,9 +54,10 @@ def cut(model: Model, ranges: Ranges, animation: str | int | None = None) -> Mod
 
 def parse_ranges(ranges: Ranges) -> list[Range]:
     if isinstance(ranges, Mapping):
-        parsed = [Range(name, *ticks) for name, ticks in ranges.items()]
+        parsed = [_from_pair(name, ticks) for name, ticks in ranges.items()]
     else:
-        parsed = [_parse(text) for text in ([ranges] if isinstance(ranges, str) else ranges)]
+        texts = ranges if isinstance(ranges, Iterable) and not isinstance(ranges, str) else [ranges]
+        parsed = [_parse(part) for text in texts for part in str(text).split(",")]
     for span in parsed:
         if not 0 <= span.first <= span.last:
             raise UsageError(f"range {span}: must start at 0 or later, and cannot end before it starts")
@@ -65,9 +66,16 @@ def parse_ranges(ranges: Ranges) -> list[Range]:
     return parsed
 
 
+def _from_pair(name: str, ticks: tuple[float, float]) -> Range:
+    try:
+        first, last = ticks
+        return Range(str(name), float(first), float(last))
+    except TypeError, ValueError:
+        raise UsageError(f"range {name}: must be a first and a last tick, as in (168, 187); not {ticks!r}") from None
+
+
 def _parse(text: str) -> Range:
-    match = _RANGE.fullmatch(text) if isinstance(text, str) else None
-    if not match:
+    if not (match := _RANGE.fullmatch(text)):
         raise UsageError(f"a range is FIRST:LAST or NAME=FIRST:LAST, in ticks, as in 'walk=168:187'; not {text!r}")
     return Range(match["name"] or "", float(match["first"] or 0), float(match["last"] or math.inf))
 
@@ -86,6 +94,13 @@ def _check(model: Model, span: Range, clip: Animation) -> None:
         raise OldbonesError(f"{model.origin}: range {span}: {ending}")
     if _last_tick(clip) < span.last < math.inf:
         model.warnings.add(Kind.REPAIRED, f"{model.origin}: range {span} is shortened, since {ending}")
+
+
+def _cut_every_clip(model: Model, span: Range) -> Model:
+    if over := [clip.name for clip in model.animations if _last_tick(clip) < span.first]:
+        names = over[0] if len(over) == 1 else f"{over[0]} and {len(over) - 1} more"
+        model.warnings.add(Kind.REPAIRED, f"{model.origin}: range {span} leaves only the last pose of {names}")
+    return replace(model, animations=tuple(_cut_clip(clip, span, clip.name) for clip in model.animations))
 
 
 def _cut_clip(clip: Animation, span: Range, name: str) -> Animation:

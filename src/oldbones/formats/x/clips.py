@@ -104,8 +104,9 @@ def _pointers(document: Document) -> dict[Node, Node]:
 
 
 def _rate(document: Document, node: Node) -> float:
-    rate: float = Fields(document, node).take(1, "the rate").item()
-    return rate if rate >= 1 else 0
+    """0 if it states none that could be meant."""
+    numbers = Fields(document, node).rest()
+    return float(numbers[0]) if len(numbers) and numbers[0] >= 1 else 0
 
 
 def _stated_rate(document: Document, animation_set: Node, rates: list[Node]) -> float | None:

@@ -1,6 +1,7 @@
 """A whole .x file, and any files of animations that go with it, as a model."""
 
 import math
+from numbers import Real
 
 from oldbones.errors import OldbonesError, UsageError
 from oldbones.files.finder import Finder
@@ -18,6 +19,8 @@ from oldbones.formats.x.textures import Textures
 from oldbones.model import Model
 from oldbones.notices import Notices
 
+_SLOWEST_RATE = 1e-6  # so that every duration is finite
+
 
 def read_x(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Model:
     _check(options)
@@ -30,8 +33,9 @@ def read_x(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Mod
 def _check(options: ReadOptions) -> None:
     if options.encoding is not None:
         check_encoding(options.encoding)
-    if options.ticks_per_second is not None and not 1e-6 <= options.ticks_per_second < math.inf:
-        raise UsageError(f"ticks per second must be a number above 0, not {options.ticks_per_second}")
+    rate = options.ticks_per_second
+    if rate is not None and not (isinstance(rate, Real) and _SLOWEST_RATE <= rate < math.inf):
+        raise UsageError(f"ticks per second must be a number above 0, not {rate!r}")
 
 
 def _read(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Model:
