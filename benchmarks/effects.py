@@ -20,7 +20,7 @@ from oldbones.rendering.staging import choose_camera, own_camera
 
 HEAVIEST = "UI_MainMenu_Northrend.m2"  # 87 emitters
 MODELS = HEAVIEST, "ClockworkHorse.M2", "7FX_Mage_PhoenixsFlames.m2", "Divineshield_v2_chest.m2", "ui_worgen.m2"
-SIDE, FRAMES, FPS = 512, 100, 25
+SIDE, FRAMES, DRAWN_FRAMES, FPS = 512, 100, 5, 25
 LEAST_FRAME_TO_SIMULATION = 5.0
 
 
@@ -40,15 +40,18 @@ class Film:
         moment = scene.moment(self.clip, self.start + frame / FPS)
         return scene.draw_list(moment, self.camera, scene.lighting(moment, self.camera))
 
-    def seconds_a_frame(self, work):
+    def draw(self, draw, frame):
+        return draw(self.draw_list(self.scene, frame))
+
+    def seconds_a_frame(self, work, stride=1):
         """The best of three runs. Each is of later frames, which find nothing left from the run before."""
         runs = []
         for first in range(0, 3 * FRAMES, FRAMES):
             start = time.perf_counter()
-            for frame in range(first, first + FRAMES):
+            for frame in range(first, first + FRAMES, stride):
                 work(frame)
             runs.append(time.perf_counter() - start)
-        return min(runs) / FRAMES
+        return min(runs) * stride / FRAMES
 
 
 def rows():
@@ -61,7 +64,7 @@ def rows():
         with_effects, without = (
             film.seconds_a_frame(partial(film.draw_list, each)) for each in (film.scene, film.bare)
         )
-        whole = film.seconds_a_frame(lambda frame, film=film, draw=draw: draw(film.draw_list(film.scene, frame)))
+        whole = film.seconds_a_frame(partial(film.draw, draw), FRAMES // DRAWN_FRAMES)
         floor = LEAST_FRAME_TO_SIMULATION if name == HEAVIEST else None
         yield Row(f"Simulate {label}", with_effects - without, f"the whole frame, {SIDE}²", whole, floor)
 

@@ -182,3 +182,7 @@ def test_an_absurd_rate_is_slowed(emitters, most, flags):
     model = model_of(particles=[emitter(flags=flags, rate=1e30)] * emitters)
     assert len(particles_of(model, 0.5)) == most
     assert any("slowed" in message for message in messages(model))
+
+
+def test_an_absurd_rate_of_lives_too_short_to_see():
+    assert not len(particles_of(model_of(particles=[emitter(rate=3e38, lifespan=1e-30)]), 0.5))

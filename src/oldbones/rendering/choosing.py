@@ -4,7 +4,7 @@ import numpy as np
 
 from oldbones.animate.showing import best_time
 from oldbones.arrays import Bytes
-from oldbones.model import Animation, Blend, Model
+from oldbones.model import Animation, Blend, Channel, Model
 from oldbones.rendering.camera import orbit
 from oldbones.rendering.cpu.renderer import CpuRenderer
 from oldbones.rendering.framing import Shot, glimpse, hold_all
@@ -15,6 +15,8 @@ _MOMENTS_TRIED = 12
 _SECONDS_TRIED = 8.0
 _NEARLY_AS_GOOD = 0.85  # the earliest such moment is taken, so that a steady model is shown at its start
 _SECOND_CHOICE = 0.3  # of its score: another clip is taken only if little shows in the first
+_SHORTEST_IDLE = 3.0  # seconds
+_TIMING = Channel.EMISSION_RATE, Channel.EMISSION_SWITCH, Channel.RIBBON_SWITCH
 _ANGLES = 35.0, 25.0
 
 
@@ -24,7 +26,7 @@ def best_moment(
     """Creatures and solid things are seen as they start. A spell is drawn small at many moments, to find its best."""
     clips = [clip] if clip else _candidates(model, scene)
     start = best_time(scene.surfaces, clips[0])
-    if scene.is_creature or not _is_spell(scene):
+    if scene.is_creature or not _is_spell(scene, clips[0]):
         return clips[0], start
     tried = [(each, time) for each in clips for time in _times(each)]
     shots = [Shot(scene.moment(*moment), orbit(*_ANGLES)) for moment in tried]
@@ -39,8 +41,14 @@ def _candidates(model: Model, scene: Scene) -> list[Animation]:
     return [model.idle] if scene.is_creature else list(dict.fromkeys([*steady, model.idle]))
 
 
-def _is_spell(scene: Scene) -> bool:
-    return bool(scene.effects) or all(surface.material.blend > Blend.ALPHA_KEY for surface in scene.surfaces)
+def _is_spell(scene: Scene, clip: Animation) -> bool:
+    """It has nothing solid, or its emitters come and go, or it is over too soon to be an item."""
+    if scene.effects and clip.duration < _SHORTEST_IDLE:
+        return True
+    timing = filter(None, map(clip.tracks, _TIMING)) if scene.effects else ()
+    if any((tracks.key_counts > 1).any() for tracks in timing):
+        return True
+    return all(surface.material.blend > Blend.ALPHA_KEY for surface in scene.surfaces)
 
 
 def _times(clip: Animation) -> list[float]:

@@ -20,7 +20,7 @@ from oldbones.rendering.camera import Camera
 from oldbones.rendering.draw_list import Draw, DrawList, Geometry, draw_of
 from oldbones.rendering.effects import EffectLayer
 from oldbones.rendering.lighting import Lighting
-from oldbones.rendering.staging import Lamps, own_lighting
+from oldbones.rendering.staging import Lamps, choose_camera, own_lighting
 
 _GAITS = "Walk", "Run", "Swim", "Fly"
 _STUDIO = Lighting.studio()
@@ -56,6 +56,7 @@ class Scene:
         self.is_creature = any(clip.name in _GAITS for clip in model.animations)
         self.effects = EffectLayer(model, geometry=1) if effects and model.effects.sources else None
         self._own = model.effects
+        self._is_set = choose_camera(model) is not None
         self._light_mounts = Mounts(model.effects.lights)
         self._sort_by_priority = model.sort_by_priority
 
@@ -82,8 +83,8 @@ class Scene:
         return Moment(bone_to_parent, visible, swarm, self._lamps(animation, times, bone_to_parent))
 
     def lighting(self, moment: Moment, camera: Camera, studio: Lighting = _STUDIO) -> Lighting:
-        """The model's own lights, with the studio's if it has no sun."""
-        return own_lighting(moment.lamps, camera, studio) if moment.lamps else studio
+        """The model's own lights, with the studio's unless it is a scene or has a sun."""
+        return own_lighting(moment.lamps, camera, studio, self._is_set) if moment.lamps else studio
 
     def geometries(self, moment: Moment, model_to_view: Floats) -> list[Geometry]:
         return self.stage(moment, model_to_view)[0]

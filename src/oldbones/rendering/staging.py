@@ -58,13 +58,14 @@ def own_camera(model: Model, index: int, clip: Animation, time: float, aspect: f
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def own_lighting(lamps: Lamps, camera: Camera, studio: Lighting) -> Lighting:
-    """Directional lights take the studio's place. Point lights add to either."""
+def own_lighting(lamps: Lamps, camera: Camera, studio: Lighting, is_scene: bool) -> Lighting:
+    """Directional lights, or any lights of a scene, take the studio's place. Otherwise point lights add to it."""
     placed = np.nan_to_num(camera.model_to_view @ lamps.light_to_model).astype(np.float64).clip(-_LARGEST, _LARGEST)
     colors = lamps.colors.clip(-_LARGEST, _LARGEST)
     is_sun = np.array([light.directional for light in lamps.lights])
-    base = _one_sun(colors[is_sun], unit(placed[is_sun, :3, 1])) if colors[is_sun].any() else studio
     shining = np.flatnonzero(~is_sun & colors[:, 1].any(axis=1))
+    is_lit = colors[is_sun].any() or (is_scene and len(shining))
+    base = _one_sun(colors[is_sun], unit(placed[is_sun, :3, 1])) if is_lit else studio
     distances = np.linalg.norm(placed[shining, :3, 3] - transform_points(camera.model_to_view, np.zeros(3)), axis=1)
     points = (
         _point_light(lamps.lights[index], _rgb(colors[index, 1]), placed[index, :3, 3])

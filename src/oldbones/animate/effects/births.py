@@ -11,6 +11,7 @@ from oldbones.arrays import Array, Doubles
 from oldbones.model import Animation, Channel, Emission, Emitter, Shape, Style, Tracks
 
 _FOREVER = 1e6  # seconds: how long a clip that does not loop is taken to hold each of its ends
+_SHORTEST_LIFE = 0.001
 _PIECES = 8  # a changing rate is taken to be steady over so many pieces between two keys
 _MOST_KNOTS = 2048
 _MOST_ON_A_PATH = 3
@@ -35,7 +36,7 @@ def schedule(emitters: tuple[Emitter, ...], clip: Animation, loop: Loop | None, 
     room, thinned, first_knot = 0, False, 0
     lives = _longest_lives(emitters, clip)
     for index, (emitter, life) in enumerate(zip(emitters, lives.tolist(), strict=True)):
-        if not (emitter.materials and life > 0):
+        if not (emitter.materials and life >= _SHORTEST_LIFE):
             continue
         own_times, own_counts = _integrate(emitter, index, clip, loop)
         if not own_counts[-1] > 0:

@@ -70,7 +70,7 @@ _MOTES = {
     "sizes": {0: (0.05, 0.05), 0.2: (0.085, 0.085), 1: (0.03, 0.03)},
     "size_variation": (0.4, 0),
 }
-_PORTRAIT = {"kind": 0, "field_of_view": 0.9, "eye_base": (3.6, 1.2, 1.5), "target_base": (1.0, 0, 0.95)}
+_PORTRAIT = {"kind": 0, "field_of_view": 0.85, "eye_base": (3.8, 1.2, 1.7), "target_base": (1.0, 0, 1.25)}
 
 
 def scarab_files() -> dict[str, bytes]:
