@@ -87,7 +87,7 @@ def test_the_layout_implies_the_states_and_unset_matrices_are_the_identity():
     vertex = np.array([((1, 2, 3), 0.25, (7, 200, 0, 0))], [("p", "<f4", 3), ("w", "<f4"), ("i", "u1", 4)])
     shift = np.eye(4)
     shift[3, 0] = 8
-    done = process_vertices(vertex, FVF.XYZB2 | FVF.LASTBETA_UBYTE4, {world_matrix(200): shift})
+    done = process_vertices(vertex, FVF.XYZB2 | FVF.LASTBETA_UBYTE4, {world_matrix(200): shift.ravel()})
     assert done.positions.tolist() == [[7, 2, 3]]
     assert done.normals is None
 
@@ -110,7 +110,12 @@ def test_an_empty_buffer_gives_an_empty_one():
         ({"mode": 255}, "tweening needs 3 of POSITION1"),
         ({"indexed": True}, "LASTBETA"),
         ({"stride": 12}, "less than the 16 bytes"),
-        ({"layout": FVF.XYZRHW}, "needs 3 of POSITION0"),
+        ({"layout": FVF.XYZRHW}, "already transformed"),
+        ({"layout": "D3DFVF_XYZ"}, "layout must be"),
+        ({"streams": np.ones((3, 4))}, "64-bit floats"),
+        ({"streams": [1.0, 2.0]}, "must be bytes or an array"),
+        ({"transforms": np.eye(4) + np.eye(4, k=3)}, "for row vectors"),
+        ({"transforms": [np.eye(4), np.eye(3)]}, "must be matrices"),
         ({"transforms": {1: np.eye(4)}}, r"world_matrix\(n\)"),
         ({"transforms": np.eye(3)}, r"each \(4, 4\)"),
         ({"transforms": np.zeros((257, 4, 4))}, "up to 256"),

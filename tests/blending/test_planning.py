@@ -1,6 +1,7 @@
 import json
 import random
 
+import numpy as np
 import pytest
 
 from oldbones import OldbonesError, UsageError
@@ -18,6 +19,10 @@ def test_demand_counts_each_weighted_bone_once():
     weights = [[0.5, 0.5], [1, 0], [0.5, 0.5], [0.5, 0.5], [0.5, 0.5]]
     indices = [[0, 1], [1, 9], [2, 2], [3, 4], [7, 8]]
     assert Demand.of([[0, 1, 2], [1, 2, 3]], weights, indices) == Demand(5, 4, 2)
+    assert Demand.of([[0, 1, 2]], np.array(weights)[:, :1], indices) == Demand(3, 3, 2)
+    assert Demand.of([[0, 0, 0]], [[0.1, 0.2, 0.2, 0.2, 0.3]], [range(5)]) == Demand(4, 4, 5)
+    with pytest.raises(UsageError, match="among 5 vertices"):
+        Demand.of([[0, 1, 5]], weights, indices)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +40,7 @@ def test_demand_counts_each_weighted_bone_once():
         (CREATURE, PROFILES["geforce3"], "shader", 26, "96 constants"),
         (CREATURE, card(vertex_shader_version=VS_1_1 - 1, max_vertex_shader_const=96), "software", 256, "no vs_1_1"),
         (CREATURE, card(vertex_shader_version=0xFFFE0300, max_vertex_shader_const=256), "shader", 79, "256 constants"),
-        (Demand(40, 14, 6), PROFILES["indexed"], "indexed", 29, "at most 12"),
+        (Demand(40, 14, 6), "indexed", "indexed", 29, "at most 12 on a triangle; a vertex has 6 bones"),
     ],
 )
 def test_the_plan_and_its_reason(demand, caps, blending, palette, reason):

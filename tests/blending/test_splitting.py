@@ -121,6 +121,11 @@ def test_real_meshes_split_no_worse_than_by_first_fit(name, size):
     assert (len(split.draws), split.duplicated_vertices) <= first_fit(*skin)
 
 
+def test_stored_weights_that_pass_one_by_rounding_imply_nothing():
+    (draw,) = split_palette([[0, 0, 0]], [[0.333334] * 3], [[1, 2, 3, 255]], 3).draws
+    assert draw.joints.tolist() == [1, 2, 3]
+
+
 def test_no_triangles_make_no_draws():
     assert split_palette(np.empty((0, 3), int), np.ones((2, 1)), [[0], [1]], 1) == ([], 0, 0)
 
@@ -133,7 +138,8 @@ def test_no_triangles_make_no_draws():
         ({"triangles": [[0, 1, 3]]}, "from 0 to 3, among 3"),
         ({"triangles": [0, 1, 2]}, r"\(T, 3\)"),
         ({"weights": [[1], [np.nan], [1]]}, "finite"),
-        ({"weights": [[1], [0], [1]]}, "above 0"),
+        ({"weights": [[1], [0], [1]]}, "vertex 1 sum to 0"),
+        ({"weights": np.full((3, 1), 255, np.uint8)}, "sum to 255"),
         ({"weights": [[1, 0]] * 3}, "weights must be"),
         ({"indices": [[0], [-1], [2]]}, "negative"),
         ({"positions": [[0, 0, 0]]}, "positions must be"),

@@ -1,6 +1,8 @@
 """Direct3D's fixed-function vertex blending, in its own terms: render states, world matrices and raw buffers."""
 
+import re
 from collections.abc import Buffer, Mapping, Sequence
+from contextlib import suppress
 from math import isfinite
 from typing import NamedTuple
 
@@ -20,6 +22,7 @@ _POSITION, _NORMAL = Semantic(Usage.POSITION), Semantic(Usage.NORMAL)
 _WEIGHTS, _INDICES = Semantic(Usage.BLENDWEIGHT), Semantic(Usage.BLENDINDICES)
 _SECOND_POSITION, _SECOND_NORMAL = Semantic(Usage.POSITION, 1), Semantic(Usage.NORMAL, 1)
 _CONSUMED = (_WEIGHTS, _INDICES, _SECOND_POSITION, _SECOND_NORMAL)
+_ROUNDING = 1e-4
 
 
 class Processed(NamedTuple):
@@ -56,7 +59,7 @@ def process_vertices(
     indexed: D3DRS_INDEXEDVERTEXBLENDENABLE. By default, whether the layout has indices.
     stride: where a vertex is larger than its elements.
     """
-    source = _Source(streams, fvf_elements(layout) if isinstance(layout, int | np.integer) else layout, stride)
+    source = _Source(streams, _elements(layout), stride)
     indexed = _INDICES in source.elements if indexed is None else indexed
     mode = _usual_mode(source, indexed) if mode is None else _mode(mode)
     positions = source.floats(_POSITION, 3, "blending")
@@ -74,6 +77,15 @@ def process_vertices(
         indices = np.broadcast_to(np.arange(mode.matrices, dtype=np.uint8), (len(positions), mode.matrices))
     posed = blend(positions, weights, indices, _palette(transforms), normals, threads=threads)
     return Processed(*posed, *source.repacked({_POSITION: posed.positions, _NORMAL: posed.normals}))
+
+
+def _elements(layout: int | Sequence[Element]) -> Sequence[Element]:
+    elements = fvf_elements(layout) if isinstance(layout, int | np.integer) else layout
+    if not isinstance(elements, Sequence) or not all(isinstance(element, Element) for element in elements):
+        raise UsageError("layout must be an FVF as a number, or a list of Elements, which read_declaration can give")
+    if any(element.usage is Usage.POSITIONT for element in elements):
+        raise UsageError("XYZRHW vertices are already transformed, so they cannot be blended")
+    return elements
 
 
 class _Source:
@@ -133,7 +145,11 @@ def _gathered(field: Bytes) -> Bytes:
 
 
 def _rows(buffer: Buffer, stride: int | None, least: int, where: str) -> Bytes:
+    if not isinstance(buffer, Buffer):
+        raise UsageError(f"{where}: must be bytes or an array, not {type(buffer).__name__}")
     view = memoryview(buffer)
+    if "d" in re.sub(":[^:]*:", "", view.format):  # less the names of any fields
+        raise UsageError(f"{where}: holds 64-bit floats, which no vertex does: convert it to float32")
     stride = least if stride is None else stride
     if stride < least:
         raise UsageError(f"{where}: a stride of {stride} is less than the {least} bytes of its elements")
@@ -166,12 +182,23 @@ def _palette(transforms: Transforms) -> Floats:
     if isinstance(transforms, Mapping):
         for state in (state for state in transforms if state not in states):
             raise UsageError(f"transforms: {state!r} is not a world matrix: use world_matrix(n), which is 256 + n")
-        slots, given = [state - states.start for state in transforms], [*transforms.values()]
+        given = _matrices([*transforms.values()])
+        slots = [state - states.start for state in transforms]
     else:
-        given = list(np.array(transforms, np.float32, ndmin=3))
+        given = _matrices(transforms)
         slots = list(range(len(given)))
-    if len(slots) > WORLD_MATRICES or any(np.shape(matrix) != (4, 4) for matrix in given):
-        raise UsageError(f"transforms must be up to {WORLD_MATRICES} matrices, each (4, 4)")
+    if len(given) != len(slots) or len(given) > WORLD_MATRICES:
+        raise UsageError(f"transforms must be up to {WORLD_MATRICES} matrices, one for each state")
+    if (np.abs(given[:, :3, 3]) > _ROUNDING).any():
+        raise UsageError("transforms must be for row vectors, with the translation in the last row: transpose them")
     palette = np.tile(np.eye(4, dtype=np.float32), (WORLD_MATRICES, 1, 1))
-    palette[slots] = np.array(given, np.float32).reshape(-1, 4, 4).mT
+    palette[slots] = given.mT
     return palette
+
+
+def _matrices(given: ArrayLike | list[ArrayLike]) -> Floats:
+    with suppress(ValueError, TypeError):
+        numbers = np.array(given, np.float32)
+        if not numbers.size or numbers.shape[-2:] == (4, 4) or numbers.shape[-1:] == (16,):
+            return numbers.reshape(-1, 4, 4)
+    raise UsageError("transforms must be matrices, each (4, 4) or 16 numbers in a row")

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from oldbones.arrays import Array
-from oldbones.d3d.caps import Caps
+from oldbones.d3d.caps import Caps, read_caps
+from oldbones.d3d.skins import checked_skin
 from oldbones.d3d.states import MOST_INFLUENCES, WORLD_MATRICES
 from oldbones.errors import OldbonesError, UsageError
 
@@ -31,13 +32,16 @@ class Demand(NamedTuple):
 
     @staticmethod
     def of(triangles: ArrayLike, weights: ArrayLike, indices: ArrayLike, normals: bool = True) -> Demand:
-        """`weights` and `indices` are both (V, k)."""
-        corners = np.where(np.asarray(weights) != 0, np.asarray(indices, np.int32), -1)[np.asarray(triangles)]
+        """The arrays are as for `split_palette`. Only a vertex's four heaviest bones count toward a palette."""
+        corners, shares, bones = checked_skin(triangles, weights, indices)
         if not corners.size:
             return Demand(0, 0, 0, normals)
-        sets = corners.reshape(1, -1), corners.reshape(len(corners), -1), corners.reshape(-1, corners.shape[-1])
-        bones, per_triangle, per_vertex = map(_most_distinct, sets)
-        return Demand(bones, per_triangle, per_vertex, normals)
+        bones[shares == 0] = -1
+        per_vertex = _most_distinct(bones[np.bincount(corners.ravel(), minlength=len(bones)) > 0])
+        if per_vertex > MOST_INFLUENCES:
+            bones = np.take_along_axis(bones, (-shares).argsort(axis=1, kind="stable")[:, :MOST_INFLUENCES], axis=1)
+        sets = bones[corners].reshape(len(corners), -1)
+        return Demand(int((np.unique(sets) >= 0).sum()), _most_distinct(sets), per_vertex, normals)
 
 
 class Option(NamedTuple):
@@ -57,14 +61,22 @@ class Plan(NamedTuple):
 
 
 def plan_blending(
-    demand: Demand, caps: Caps, *, blending: Blending | str | None = None, drop_influences: bool = False
+    demand: Demand, caps: Caps | str, *, blending: Blending | str | None = None, drop_influences: bool = False
 ) -> Plan:
-    """The hardware method with the largest palette that draws the mesh exactly, or else software.
+    """The hardware method with the largest palette that holds every triangle's bones, or else software.
 
     blending: the method to use instead, if the device has it.
     drop_influences: stay in hardware even if that takes dropping the lightest influences.
     """
-    options = tuple(_option(method, demand, caps) for method in Blending)
+    caps = read_caps(caps)
+    plan = _choose(tuple(_option(method, demand, caps) for method in Blending), caps, blending, drop_influences)
+    if demand.per_vertex <= MOST_INFLUENCES:
+        return plan
+    loss = f"a vertex has {demand.per_vertex} bones, and no method takes more than its {MOST_INFLUENCES} heaviest"
+    return plan._replace(reason=f"{plan.reason}; {loss}")
+
+
+def _choose(options: tuple[Option, ...], caps: Caps, blending: str | None, drop_influences: bool) -> Plan:
     *hardware, software = options
     if blending is not None:
         return _insist(blending, options, caps, drop_influences)

@@ -11,10 +11,10 @@ from oldbones.animate.splitting.influences import Influences
 from oldbones.animate.splitting.lists import NONE, renumbered
 from oldbones.animate.splitting.packing import Needs, groups_of, pack, runs_of
 from oldbones.arrays import Array, Floats, Ints
+from oldbones.d3d.skins import checked_skin
 from oldbones.errors import UsageError
 
 _NO_LIMIT = (1 << 31) - 1
-_ROUNDING = 1e-6  # an implied weight this near to 0 is 0
 
 
 class PaletteDraw(NamedTuple):
@@ -62,7 +62,8 @@ def split_palette(
     """
     if min(size, influences, most_triangles) < 1 or most_vertices < 3:
         raise UsageError("a draw needs room for at least one matrix, one influence and one triangle")
-    corners, skin = _checked(np.asarray(triangles), np.asarray(weights, np.float32), np.asarray(indices))
+    corners, shares, bones = checked_skin(triangles, weights, indices)
+    skin = Influences.of(shares, bones)
     if positions is not None and np.shape(positions) != (len(skin.bones), 3):
         raise UsageError(f"positions must be ({len(skin.bones)}, 3), not {np.shape(positions)}")
     skin = skin.heaviest(min(influences, size)).fitted(
@@ -113,23 +114,3 @@ def _draw(triangles: Array, skin: Influences, chosen: Array) -> PaletteDraw:
     width = int((slots != NONE).any(axis=0).sum())
     weights, indices = skin.weights[vertices, :width], np.maximum(slots[:, :width], 0)
     return PaletteDraw(joints, vertices, weights, indices, corners, chosen.astype(np.int32))
-
-
-def _checked(triangles: Array, weights: Floats, indices: Array) -> tuple[Ints, Influences]:
-    if indices.ndim != 2 or indices.dtype.kind not in "iu" or not indices.shape[1]:
-        raise UsageError(f"indices must be (V, k) integers, not {indices.shape} of {indices.dtype}")
-    count, slots = indices.shape
-    if weights.shape == (count, slots - 1):
-        implied = 1 - weights.sum(axis=1, keepdims=True)
-        weights = np.hstack([weights, np.where(np.abs(implied) < _ROUNDING, 0, implied)])
-    if weights.shape != indices.shape:
-        raise UsageError(f"weights must be ({count}, {slots}) or ({count}, {slots - 1}), not {weights.shape}")
-    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any(axis=1).all()):
-        raise UsageError("weights must be finite and not negative, and every vertex needs one above 0")
-    if ((weights > 0) & ((indices < 0) | (indices > _NO_LIMIT))).any():
-        raise UsageError("indices must not be negative, nor past 31 bits")
-    if triangles.ndim != 2 or triangles.shape[1] != 3 or triangles.dtype.kind not in "iu":
-        raise UsageError(f"triangles must be (T, 3) integers, not {triangles.shape} of {triangles.dtype}")
-    if triangles.size and not 0 <= triangles.min() <= triangles.max() < count:
-        raise UsageError(f"triangles: they run from {triangles.min()} to {triangles.max()}, among {count} vertices")
-    return triangles.astype(np.int32), Influences.of(weights, indices)

@@ -11,7 +11,6 @@ import numpy as np
 
 from oldbones.d3d.caps import Caps, read_caps
 from oldbones.d3d.planning import Blending, Demand, Plan, plan_blending
-from oldbones.d3d.states import MOST_INFLUENCES
 from oldbones.errors import OldbonesError
 from oldbones.export.d3d8 import records
 from oldbones.export.d3d8.assembly import Job, assemble_port
@@ -71,7 +70,7 @@ def port(
     if model.effects.sources:
         model.warnings.add(Kind.SKIPPED, "a port holds no particles or ribbons")
     triangles = np.concatenate([mesh.triangles[part.span] for part in {surface.part: 0 for surface in drawn}])
-    demand = Demand.of(triangles, mesh.weights[:, :MOST_INFLUENCES], mesh.joints[:, :MOST_INFLUENCES])
+    demand = Demand.of(triangles, mesh.weights, mesh.joints)
     plan = plan_blending(demand, caps, blending=blending, drop_influences=drop_influences)
 
     vertices, skin = np.flatnonzero(np.bincount(triangles.ravel())), fitted_influences(model, triangles, plan.chosen)

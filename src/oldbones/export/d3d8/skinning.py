@@ -19,7 +19,7 @@ _EVEN = 0.01  # less than this turns a normal by under half a degree
 def fitted_influences(model: Model, triangles: Array, option: Option) -> Influences:
     """For the whole mesh at once, so that parts which meet still do."""
     mesh = model.mesh
-    skin = Influences.of(np.maximum(mesh.weights, 0), mesh.joints).heaviest(min(option.influences, option.palette))
+    skin = Influences.of(mesh.weights, mesh.joints).heaviest(min(option.influences, option.palette))
     return skin.fitted(triangles, option.palette, mesh.positions)
 
 
