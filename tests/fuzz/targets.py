@@ -10,9 +10,10 @@ from support.dbc_files import CLIENTS
 from support.x_files import binary, zipped
 
 import oldbones
-from fuzz import d3d_seeds, image_seeds, model_seeds
+from fuzz import archive_seeds, d3d_seeds, image_seeds, model_seeds
 from fuzz.uses import refusable, use_declaration, use_image, use_model
 from oldbones import d3d
+from oldbones.files.archive import Archive
 from oldbones.files.data import Data
 from oldbones.files.finder import Finder
 from oldbones.files.source import Memory
@@ -58,6 +59,16 @@ def _listfile(files, chance, everything):
     listfile = Listfile(Memory(files).find("input"))
     for file_id in (0, 1, 53, 2**32 - 1, chance.randrange(300)):
         listfile.name(file_id)
+
+
+def _archive(files, chance, everything):
+    path = Path("input.mpq")
+    path.unlink(missing_ok=True)
+    path.write_bytes(files["input"])
+    archive = Archive(path)
+    for name in [*archive_seeds.MEMBERS, *archive.names()]:
+        if file := archive.find(name):
+            file.read()
 
 
 class _Tree(Memory):
@@ -154,6 +165,7 @@ TARGETS = {
     "dds": Target(_alone(image_seeds.dds_files), _image),
     "other-images": Target(_alone(image_seeds.other_files), _image),
     "listfile": Target(_alone(lambda: [_LISTFILE]), _listfile),
+    "mpq": Target(_alone(archive_seeds.archives), _archive),
     "caps": Target(_alone(d3d_seeds.caps_files), _caps),
     "declaration-text": Target(d3d_seeds.declaration_texts, _declaration, words=_D3D_WORDS),
     "declaration-binary": Target(_alone(d3d_seeds.declaration_binaries), _declaration),

@@ -10,6 +10,7 @@ import numpy as np
 
 import oldbones
 from oldbones import OldbonesError, d3d
+from oldbones.animate.cutting import cut
 from oldbones.export.d3d8.porting import port
 from oldbones.model import Channel
 
@@ -91,13 +92,18 @@ def _stl(model, clip, chance):
     oldbones.save(model, "out.stl", clip)
 
 
+def _cut(model, clip, chance):
+    shorter = cut(model, chance.choice(("1:", "3:500", "part=0:15")))
+    _gltf(shorter, shorter.idle, chance)
+
+
 def _port(model, clip, chance):
     profile = chance.choice(list(d3d.PROFILES))
     port(model, "port", profile, drop_influences=chance.random() < 0.5, all_parts=chance.random() < 0.3)
     shutil.rmtree("port")
 
 
-_MODEL_USES = (_pose, _thumbnail, _still, _film, _gltf, _obj, _stl, _port)
+_MODEL_USES = (_pose, _thumbnail, _still, _film, _gltf, _obj, _stl, _cut, _port)
 
 
 def use_image(image):
