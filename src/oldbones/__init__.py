@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from oldbones.animate.splitting.draws import PaletteDraw, Split, largest_error, split_palette
     from oldbones.batch.batches import convert_all, render_all
     from oldbones.description import describe
+    from oldbones.export.d3d8.porting import Port, port
     from oldbones.loading import display_ids, extract, find, find_models, load, load_texture
     from oldbones.model import Model
     from oldbones.picture_files import save_picture
@@ -24,6 +25,7 @@ __all__ = [
     "Model",
     "OldbonesError",
     "PaletteDraw",
+    "Port",
     "Posed",
     "Processed",
     "Split",
@@ -39,6 +41,7 @@ __all__ = [
     "largest_error",
     "load",
     "load_texture",
+    "port",
     "pose",
     "process_vertices",
     "render",
@@ -53,6 +56,7 @@ _HOMES = {
     "Lighting": "rendering.lighting",
     "Model": "model",
     "PaletteDraw": "animate.splitting.draws",
+    "Port": "export.d3d8.porting",
     "Posed": "animate.blending",
     "Processed": "animate.fixed_function",
     "Split": "animate.splitting.draws",
@@ -67,6 +71,7 @@ _HOMES = {
     "largest_error": "animate.splitting.draws",
     "load": "loading",
     "load_texture": "loading",
+    "port": "export.d3d8.porting",
     "pose": "animate.posing",
     "process_vertices": "animate.fixed_function",
     "render": "rendering.pictures",
