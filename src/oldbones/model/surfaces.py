@@ -11,13 +11,14 @@ from oldbones.model.combiners import Combiner
 from oldbones.model.effects import Effects, Source
 from oldbones.model.formula import Input
 from oldbones.model.image import Image, Texture
-from oldbones.model.material import Blend, Material
+from oldbones.model.material import Blend, Material, Stage
 from oldbones.model.mesh import Batch, Part
 from oldbones.model.model import Model
 
 _WHITE = (255, 255, 255, 255)
 _CLAY = (190, 190, 190, 255)
 _DOT_SIDE = 64
+_BLOCK_SIDE, _LARGEST_BOX_SKIN, _BOX_COLUMNS = 16, 256, 5
 _DOT_BLENDS = Blend.ALPHA, Blend.NO_ALPHA_ADD, Blend.ADD
 _NEUTRAL_CANDIDATES = [(grey, grey, grey, alpha) for grey in (255, 128, 0) for alpha in (255, 128, 0)]
 
@@ -26,6 +27,7 @@ class Sampler(NamedTuple):
     image: Image
     repeat_u: bool = True
     repeat_v: bool = True
+    smooth: bool = True  # otherwise a magnified texel is a square. Minifying is always trilinear
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,8 @@ def surface(model: Model, batch: Batch, material: Material) -> Surface:
         for index, stage in enumerate(material.stages)
     )
     part = model.parts[batch.part]
+    if samplers and _is_pixel_art(model, part, material.stages[0]):
+        samplers = (samplers[0]._replace(smooth=False), *samplers[1:])
     return Surface(batch, part, material, samplers, _is_always_opaque(model, material, samplers))
 
 
@@ -117,6 +121,20 @@ def _is_lost_overlay(model: Model, batch: Batch, material: Material) -> bool:
         return False
     is_veil = material.blend is Blend.ALPHA and not (material.lit and material.depth_write)
     return batch.layer > 0 or is_veil or material.blend > Blend.ALPHA
+
+
+def _is_pixel_art(model: Model, part: Part, stage: Stage) -> bool:
+    """A block game's tile, or a skin whose faces meet on the lines between texels, where filtering would bleed."""
+    texture = None if stage.texture is None else model.textures[stage.texture]
+    if not (texture and texture.may_be_pixel_art and texture.image):
+        return False
+    height, width, _ = texture.image.pixels.shape
+    if max(width, height) > _LARGEST_BOX_SKIN:
+        return False
+    texels = model.mesh.uvs[model.mesh.triangles[part.span].ravel(), 0] * np.array([width, height], np.float64)
+    lines = np.rint(texels)
+    is_box_skin = np.abs(texels - lines).max(initial=0) < 0.1 and len(np.unique(lines[:, 0])) >= _BOX_COLUMNS
+    return bool(is_box_skin or width == height == _BLOCK_SIDE)
 
 
 def _sampler(texture: Texture | None, combiner: Combiner, stage: int) -> Sampler:

@@ -52,8 +52,8 @@ class Textures:
     def _add(self, name: str, given: File | None) -> int:
         absence = f"texture {name} was not found {self._finder.sought(name)}"
         source = ImageFile(partial(self._locate, name, given), absence, self._warnings)
-        self.all.append(Texture(name, source))
         self._file_names.append(given.name if given else name)
+        self.all.append(Texture(name, source, may_be_pixel_art=self._file_names[-1].casefold().endswith(".png")))
         return len(self.all) - 1
 
     def _locate(self, name: str, given: File | None) -> File | None:

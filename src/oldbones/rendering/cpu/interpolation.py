@@ -6,7 +6,7 @@ from oldbones.jit import inline
 from oldbones.rendering.cpu.coverage import offset_from_origin
 from oldbones.rendering.cpu.lanes import each_four_times, four_times, saturate
 from oldbones.rendering.cpu.records import QUAD_SAMPLES, QUADS_ACROSS, TILE_QUADS, WAVE, Frame, Record, Tile
-from oldbones.simd import Vector, any_lane, load, store, vector_of
+from oldbones.simd import Vector, any_lane, load, maximum, minimum, store, vector_of
 
 # The centres of each quad's pixels: four x, then four y.
 _CENTERS = np.array(
@@ -17,6 +17,7 @@ _CENTERS = np.array(
     ],
     np.float32,
 )
+_EDGE_MARGIN = 1 / 512
 
 type Ramp = tuple[Vector, Vector, Vector]  # a value at the first corner, and its steps to the other two
 
@@ -77,6 +78,19 @@ def _interpolate(
             second, third = load(tile.wave_weights, 12 * slot, 4), load(tile.wave_weights, 12 * slot + 4, 4)
             store(tile.wave_uvs, 8 * (stage * WAVE + slot), u[0] + second * u[1] + third * u[2])
             store(tile.wave_uvs, 8 * (stage * WAVE + slot) + 4, v[0] + second * v[1] + third * v[2])
+        if not state.stages[np.uintp(stage)].smooth:
+            _keep_inside(tile, 8 * (stage * WAVE + first), end - first, u)
+            _keep_inside(tile, 8 * (stage * WAVE + first) + 4, end - first, v)
+
+
+@inline
+def _keep_inside(tile: Tile, start: int, quads: int, ramp: Vector) -> None:
+    """An edge pixel's centre may lie outside the triangle, where pixel art has another face's texels."""
+    least, most = min(ramp[1], ramp[2], np.float32(0)), max(ramp[1], ramp[2], np.float32(0))
+    margin = (most - least) * _EDGE_MARGIN
+    for at in range(start, start + 8 * quads, 8):
+        inside = minimum(maximum(load(tile.wave_uvs, at, 4), ramp[0] + least + margin), ramp[0] + most - margin)
+        store(tile.wave_uvs, at, inside)
 
 
 @inline

@@ -29,7 +29,9 @@ LIGHT = np.dtype([("color", "f4", 4), ("place", "f4", 4), ("falloff", "f4", 4)])
 # A mip level in the atlas. It has a border one texel wide that holds the wrapped or clamped neighbours.
 LEVEL = np.dtype([("offset", "i4"), ("pitch", "i4"), ("width", "f4"), ("height", "f4")])
 
-STAGE = np.dtype([("first_level", "u4"), ("last_level", "u4"), ("coordinates", "u4"), ("repeats", "f4", 8)])
+STAGE = np.dtype(
+    [("first_level", "u4"), ("last_level", "u4"), ("coordinates", "u2"), ("smooth", "u2"), ("repeats", "f4", 8)]
+)
 
 # One product of a combiner. Factors are `Input` numbers.
 TERM = np.dtype([("weights", "f4", 4), ("factor_count", "u1"), ("factors", "u1", MOST_FACTORS)])

@@ -34,7 +34,7 @@ def make_state(draw: Draw, atlas: Atlas) -> Array:
     state["depth_only"] = draw.depth_only
     for index, (stage, sampler) in enumerate(zip(material.stages, draw.surface.samplers, strict=True)):
         repeats = [sampler.repeat_u] * 4 + [sampler.repeat_v] * 4
-        state["stages"][index] = *atlas.level_ranges[sampler], stage.coordinates, repeats
+        state["stages"][index] = *atlas.level_ranges[sampler], stage.coordinates, sampler.smooth, repeats
     return states
 
 

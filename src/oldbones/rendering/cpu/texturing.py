@@ -6,7 +6,7 @@ from oldbones.arrays import Array
 from oldbones.jit import inline
 from oldbones.rendering.cpu.lanes import high_half, low_half, saturate
 from oldbones.rendering.cpu.records import WAVE, Frame, Record, Tile
-from oldbones.simd import Vector, convert, floor, join, load, maximum, reinterpret, shuffler, store, vector_of
+from oldbones.simd import Vector, convert, floor, join, load, maximum, minimum, reinterpret, shuffler, store, vector_of
 
 _FRACTION_BITS = 8  # of a texel and of a mip level, as in graphics hardware
 _WHOLE = 1 << _FRACTION_BITS
@@ -33,6 +33,8 @@ def sample_wave(frame: Frame, tile: Tile, count: int, stage: Record, number: int
         uv = load(tile.wave_uvs, 8 * (number * WAVE + slot), 8)
         tile.wave_details[np.uintp(slot)] = min(_level_of_detail(largest, uv), most_detail)
         store(tile.wave_uvs, 8 * (number * WAVE + slot), saturate(uv - floor(uv) * repeats))
+    if not stage.smooth:
+        _snap_magnified(tile, count, number, _four_of_each(largest))
 
     for slot in range(count):
         uv, detail = load(tile.wave_uvs, 8 * (number * WAVE + slot), 8), tile.wave_details[np.uintp(slot)]
@@ -42,6 +44,15 @@ def sample_wave(frame: Frame, tile: Tile, count: int, stage: Record, number: int
             smaller = _bilinear(frame.texels, levels[np.uintp(level + 1)], uv)
             color = _mix(_round(color), _round(smaller), toward_smaller)
         store(tile.wave_inputs, 16 * ((1 + number) * WAVE + slot), convert(color, np.float32))
+
+
+@inline
+def _snap_magnified(tile: Tile, count: int, number: int, size: Vector) -> None:
+    """At a texel's centre, the filter gives that texel alone."""
+    for slot in range(count):
+        if tile.wave_details[np.uintp(slot)] == 0:
+            texel = minimum(floor(load(tile.wave_uvs, 8 * (number * WAVE + slot), 8) * size), size - 1)
+            store(tile.wave_uvs, 8 * (number * WAVE + slot), (texel + 0.5) / size)
 
 
 @inline
