@@ -155,7 +155,7 @@ def _from_json(given: object, name: str) -> Caps:
     for key in given:
         near = get_close_matches(_plain(key), known, 1, 0.9)
         if near and _plain(key) not in (*known, *_LOOKALIKES):
-            raise UsageError(f"{key} is not a cap: is it {_c_name(known[near[0]])}?")
+            raise UsageError(f"{key!r} is not a cap: is it {_c_name(known[near[0]])}?")
     changes = {known[key]: _number(key, value) for key, value in values.items() if key in known}
     if not changes and "base" not in values:
         raise UsageError("holds no field of D3DCAPS8, such as MaxVertexBlendMatrices, and no base")

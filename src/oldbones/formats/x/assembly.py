@@ -27,7 +27,8 @@ class Assembly:
         self._joint_bones: list[int] = []
         self._offsets: list[int] = []
         self._frame_joints: dict[int, int] = {}
-        self._vertex_count = self._triangle_count = 0
+        self._vertex_count = self._triangle_count = self._weighted_count = 0
+        self._influences = 1
 
         limits.BATCHES.check(len(frames.meshes), self._origin)
         shapes: dict[tuple[Node, bool], Shape | None] = {}
@@ -39,8 +40,7 @@ class Assembly:
                 self._place(shape, mesh, bone)
 
     def mesh(self) -> Mesh:
-        count = self._vertex_count
-        influences = max(shape.skin.weights.shape[1] if shape.skin else 1 for shape, _ in self._shapes)
+        count, influences = self._vertex_count, self._influences
         uvs, triangles = np.zeros((count, 2, 2), np.float32), np.empty((self._triangle_count, 3), np.int32)
         weights, joints = np.zeros((count, influences), np.float32), np.zeros((count, influences), np.int32)
         has_colors = any(shape.colors is not None for shape, _ in self._shapes)
@@ -81,7 +81,11 @@ class Assembly:
         self._add_parts(shape, name, palette, self._traits(shape, mesh))
         self._vertex_count += len(shape.positions)
         self._triangle_count += len(shape.triangles)
+        positions, influences = shape.skin.weights.shape if shape.skin else (0, 1)
+        self._weighted_count += max(len(shape.positions), positions)  # one that no face uses has weights too
+        self._influences = max(self._influences, influences)
         limits.VERTICES.check(self._vertex_count, self._origin)
+        limits.WEIGHTS.check(self._weighted_count * self._influences, self._origin)
         limits.TRIANGLES.check(self._triangle_count, self._origin)
         limits.BONES.check(len(self._offsets), self._origin)
         limits.BATCHES.check(len(self.batches), self._origin)

@@ -137,11 +137,15 @@ class Document:
 
     def name(self, node: Node) -> str:
         """An object's own, or the one that a reference gives."""
-        return self._texts[2 * node].decode(self._encoding, "replace")
+        name = self._texts[2 * node]
+        if len(name) > limits.NAME_BYTES.most:
+            limits.NAME_BYTES.check(len(name), self._place(self._headings[node]))
+        return name.decode(self._encoding, "replace")
 
     def strings(self, node: Node) -> list[str]:
         """Those among its data. With none, there is one that is empty."""
-        return self._texts[2 * node + 1].decode(self._encoding, "replace").split(chr(tree.BETWEEN_STRINGS))
+        texts = self._texts[2 * node + 1][: limits.NAME_BYTES.most]  # a longer one is prose or code, and names nothing
+        return texts.decode(self._encoding, "replace").split(chr(tree.BETWEEN_STRINGS))
 
     def require_numbers(self, node: Node) -> None:
         if (stray := self._strays[node]) >= 0:
@@ -170,6 +174,9 @@ class Document:
             self.repeat(self.ends[node] - self.firsts[node] + NUMBERS_PER_OBJECT * (self.after[node] - node))
         return node
 
+    def _place(self, token: int) -> str:
+        return f"{self.origin}: {self.scan.place(self._starts[token])}"
+
     def _word(self, token: int) -> str:
         return self._data[self._starts[token] : self._ends[token]].decode(self._encoding, "replace")
 
@@ -185,7 +192,7 @@ class Document:
 
     def _check(self, unclosed: Node, depth: int, deepest: Node, spare_brace: int) -> None:
         if depth > limits.NESTING.most:
-            limits.NESTING.check(depth, f"{self.origin}: {self.scan.place(self._starts[self._braces[deepest]])}")
+            limits.NESTING.check(depth, self._place(self._braces[deepest]))
         last, at = (self._kinds[-1], self._starts[-1]) if self._kinds else (tokens.CLOSE, 0)
         if last == tokens.UNFINISHED:
             raise self.error(unclosed, "a string is never closed" if self._is_text else "the file is cut short", at)

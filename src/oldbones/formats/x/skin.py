@@ -45,6 +45,7 @@ def read_skin(document: Document, mesh: Node, position_count: int, frames: Frame
         document.warn(Kind.SKIPPED, mesh, f"{strays:,} skin weights are for vertices that do not exist")
     shape = position_count, max(int(counts.max()), 1)
     limits.INFLUENCES.check(shape[1], document.origin)
+    limits.WEIGHTS.check(position_count * shape[1], document.origin)
     weights, joints = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
     if gather_influences(document.numbers, lists, weights, joints) > _ROUNDING:
         document.warn(Kind.REPAIRED, mesh, "the weights on some vertices do not sum to 1, so they are scaled")
