@@ -51,3 +51,13 @@ def test_a_folder_or_a_file_in_the_way(tmp_path):
 )
 def test_portable_names(name, portable):
     assert portable_name(name) == portable
+
+
+def test_a_draft_that_cannot_be_made_is_one_line(tmp_path, monkeypatch):
+    def read_only(*arguments, **keywords):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    for method in ("write_bytes", "unlink"):
+        monkeypatch.setattr(Path, method, read_only)
+    with pytest.raises(OldbonesError, match="a: cannot be written: Read-only"):
+        write_files({tmp_path / "a": b""})

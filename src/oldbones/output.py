@@ -3,11 +3,22 @@
 import os
 import re
 from collections.abc import Buffer, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from zlib import crc32
 
 from oldbones.errors import OldbonesError
 
 _FORBIDDEN = r'[\x00-\x1f<>:"|?*\\/]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))'
+_DRAFT = re.compile(r"\.([0-9a-f]{8})-[0-9a-f]{16}\.part")
+
+
+class WriteError(OldbonesError):
+    """A fault of the place that is written to, such as a full disk, and not of the input."""
+
+    @classmethod
+    def at(cls, path: object, cause: OSError) -> WriteError:
+        return cls(f"{path}: cannot be written: {cause.strerror}")
 
 
 def portable_name(name: str) -> str:
@@ -18,21 +29,49 @@ def portable_name(name: str) -> str:
 def write_files(contents: Mapping[Path, Buffer], inputs: Iterable[Path] = ()) -> None:
     """Write every file under a temporary name, then move them into place in order. Makes their folders."""
     drafts: dict[Path, Path] = {}
-    target = None
+    target, mark = None, _mark(list(contents)[-1]) if contents else ""
     try:
         refuse_inputs(contents, inputs)
         for target, content in contents.items():
             target.parent.mkdir(parents=True, exist_ok=True)
-            drafts[target] = target.with_name(f".{os.urandom(8).hex()}.part")
+            drafts[target] = target.with_name(f".{mark}-{os.urandom(8).hex()}.part")
             drafts[target].write_bytes(content)
         for target in contents:
             drafts[target].replace(target)
             del drafts[target]
     except OSError as error:
-        raise OldbonesError(f"{target or error.filename}: cannot be written: {error.strerror}") from error
+        raise WriteError.at(target or error.filename, error) from error
     finally:
         for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+            _discard(draft)
+
+
+def remove_drafts(targets: Iterable[Path]) -> None:
+    """Remove what a killed process left of calls to `write_files` that ended with one of these files."""
+    wanted = {(target.parent, _mark(target)) for target in targets}
+    for folder in {folder for folder, _ in wanted}:
+        for path in folder.glob(".*.part"):
+            if (draft := _DRAFT.fullmatch(path.name)) and (folder, draft[1]) in wanted:
+                _discard(path)
+
+
+def _mark(target: Path) -> str:
+    return f"{crc32(os.fsencode(target.name)):08x}"
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):  # it may never have been made, as in a folder that cannot be written
+        draft.unlink()
+
+
+def refuse_escape(target: Path, folder: Path) -> None:
+    """Raise if a link leads from `folder` to a target outside it."""
+    try:
+        real = Path(os.path.realpath(target))
+    except ValueError as error:  # the file system's encoding lacks one of its letters
+        raise WriteError(f"{target}: cannot be written: {error}") from error
+    if not real.is_relative_to(os.path.realpath(folder)):
+        raise WriteError(f"{target}: leads outside {folder}, so it is not written")
 
 
 def refuse_inputs(targets: Iterable[Path], inputs: Iterable[Path]) -> None:

@@ -19,7 +19,7 @@ from oldbones.export.pictures import SUFFIXES as PICTURE_SUFFIXES
 from oldbones.files.data import Data, Paths, as_paths, data_paths, open_data
 from oldbones.files.folder import Folder
 from oldbones.game.catalog import MODEL_SUFFIXES, TEXTURE_SUFFIXES
-from oldbones.output import write_files
+from oldbones.output import remove_drafts, write_files
 from oldbones.saving import MODEL_SUFFIXES as EXPORT_SUFFIXES
 from oldbones.threads import thread_count
 
@@ -93,6 +93,7 @@ def _run(
     ]
     running = run_on(executor, jobs, recipe) if executor else run_here(jobs, recipe, cores)
     outcomes = {outcome.target: outcome for outcome in progress(running, len(jobs))}
+    remove_drafts([*outcomes, journal.path, folder / reports.NAME, folder / galleries.NAME])
     journal.tidy({target: outcome.receipt for target, outcome in outcomes.items() if outcome.receipt})
 
     report = Report(folder, [outcomes[job.target] for job in jobs], list(found.warnings))

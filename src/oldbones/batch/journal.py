@@ -6,10 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from oldbones.errors import OldbonesError
 from oldbones.files.folder import read_bytes
 from oldbones.notices import Kind, Notice
-from oldbones.output import write_files
+from oldbones.output import WriteError, write_files
 
 NAME = ".oldbones-journal.jsonl"
 
@@ -29,24 +28,26 @@ class Receipt(NamedTuple):
 class Journal(NamedTuple):
     folder: Path
 
+    @property
+    def path(self) -> Path:
+        return self.folder / NAME
+
     def record(self, target: Path, receipt: Receipt) -> None:
         """Each worker does this itself, so that a job is on record even if nobody hears of its outcome."""
-        path = self.folder / NAME
         try:
-            with path.open("ab", buffering=0) as journal:
+            with self.path.open("ab", buffering=0) as journal:
                 journal.write(self._line(target, receipt))
         except OSError as error:
-            raise OldbonesError(f"{path}: cannot be written: {error.strerror}") from error
+            raise WriteError.at(self.path, error) from error
 
     def tidy(self, latest: Mapping[Path, Receipt]) -> dict[Path, Receipt]:
         """Write it afresh, without lines that were cut short or replaced, and give every receipt by its target.
 
         `latest` restores any line that was lost: appending is not atomic on every file system.
         """
-        path = self.folder / NAME
-        entries = filter(None, map(_parse, read_bytes(path).splitlines() if path.is_file() else []))
+        entries = filter(None, map(_parse, read_bytes(self.path).splitlines() if self.path.is_file() else []))
         receipts = {self.folder / name: receipt for name, receipt in entries} | dict(latest)
-        write_files({path: b"".join(self._line(*entry) for entry in receipts.items())})
+        write_files({self.path: b"".join(self._line(*entry) for entry in receipts.items())})
         return receipts
 
     def _line(self, target: Path, receipt: Receipt) -> bytes:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from oldbones.batch.work import Job
 from oldbones.errors import OldbonesError
 from oldbones.files.data import Data
+from oldbones.files.folder import keeps_its_kind
 from oldbones.files.mirror import Mirror
 from oldbones.files.patterns import has_wildcard, is_pattern
 from oldbones.files.priority import archives_in
@@ -36,16 +37,17 @@ class Inputs(NamedTuple):
 
 def find_inputs(given: Iterable[Path], suffixes: tuple[str, ...], data: Data) -> Inputs:
     catalog = Catalog(Game(data), suffixes) if data else None
+    warnings = catalog.warnings if catalog else Notices()
     on_disk: list[Path] = []
     roots: list[Path] = []
     in_data: dict[str, str] = {}
     for text in given:
-        root, files = _on_disk(text, suffixes, data)
+        root, files = _on_disk(text, suffixes, data, warnings)
         if files and (is_pattern(text) or data.is_on_disk(text)):
             on_disk += files
             roots.append(root)
-            if catalog and not data.is_on_disk(text):
-                catalog.warnings.add(Kind.GUESSED, f"{text}: matches files on disk, so the data were not searched")
+            if not data.is_on_disk(text):
+                warnings.add(Kind.GUESSED, f"{text}: matches files on disk, so the data were not searched")
         elif catalog and (names := _in_data(text, catalog)):
             in_data |= {fold(name): name for name in names}
         else:
@@ -55,7 +57,7 @@ def find_inputs(given: Iterable[Path], suffixes: tuple[str, ...], data: Data) ->
     inputs = [Input(str(path), {"path": str(path)}, PurePosixPath(*path.parts[shared:])) for path in on_disk]
     for name in in_data.values():
         inputs.append(Input(name, {"path": name}, PurePosixPath(*map(portable_name, split_name(name))), any_case=True))
-    return Inputs(inputs, roots, catalog.warnings if catalog else Notices())
+    return Inputs(inputs, roots, warnings)
 
 
 def display_inputs(displays: Iterable[tuple[str, int | str]], data: Data) -> list[Input]:
@@ -87,7 +89,7 @@ def _numbered(name: str) -> Iterator[str]:
     yield from (f"{name}-{number}" for number in count(2))
 
 
-def _on_disk(text: Path, suffixes: tuple[str, ...], data: Data) -> tuple[Path, list[Path]]:
+def _on_disk(text: Path, suffixes: tuple[str, ...], data: Data, warnings: Notices) -> tuple[Path, list[Path]]:
     """The folder to mirror, and the files in it."""
     path = Path(os.path.abspath(text))  # noqa: PTH100 (resolving links would change the names)
     if path.is_dir():
@@ -102,7 +104,13 @@ def _on_disk(text: Path, suffixes: tuple[str, ...], data: Data) -> tuple[Path, l
     below = (folder / name for match in matches for folder, _, names in match.walk() for name in names)
     # macOS leaves a "._" twin beside each file that it copies to another system.
     wanted = (file for file in {*matches, *below} if file.suffix.lower() in suffixes and not file.name.startswith("._"))
-    return root, sorted(file for file in wanted if not file.is_dir())
+    files = []
+    for file in sorted(file for file in wanted if not file.is_dir()):
+        if file.is_symlink() and not keeps_its_kind(file):
+            warnings.add(Kind.SKIPPED, f"{file}: is a link to a file of another kind, so it is read only if named")
+        else:
+            files.append(file)
+    return root, files
 
 
 def _in_data(text: Path, catalog: Catalog) -> list[str]:

@@ -13,6 +13,7 @@ from oldbones.errors import OldbonesError, UsageError
 from oldbones.files.data import open_data
 from oldbones.model import Model
 from oldbones.notices import Notice
+from oldbones.output import WriteError, refuse_escape
 
 type Action = Literal["render", "convert", "texture"]
 
@@ -75,6 +76,8 @@ def _do_or_explain(job: Job, recipe: Recipe) -> Outcome:
         return _do(job, recipe)
     except UsageError:
         raise  # no other input would fare better
+    except WriteError as error:
+        return failure(job, str(error))
     except OldbonesError as error:
         if job.previous and job.previous.recipe == recipe.digest:  # the same call worked, so the input has changed
             _remove_outputs(job.target, job.previous.outputs)
@@ -84,6 +87,7 @@ def _do_or_explain(job: Job, recipe: Recipe) -> Outcome:
 
 
 def _do(job: Job, recipe: Recipe) -> Outcome:
+    refuse_escape(job.target.parent, recipe.journal.folder)
     model, inputs = _open(job, recipe)
     # In order, since that is the archives' priority.
     fingerprint = digest((recipe.digest, job.source, {os.fspath(path): _stamp(path) for path in inputs}))

@@ -13,6 +13,8 @@ from oldbones.files.source import File, split_name
 type PathLike = str | os.PathLike[str]
 type Paths = PathLike | Sequence[PathLike]
 
+_GAME_ENDINGS = (".m2", ".skin", ".anim", ".skel", ".blp", ".dbc")
+
 
 class Data:
     """Layers, of which the first that has a name wins.
@@ -103,7 +105,14 @@ def open_data(places: Paths | None = None) -> Data:
 
 def _layers(place: Path) -> list[Archive | Folder]:
     own = _layer(place)
-    return [own] if isinstance(own, Archive) else [*map(_layer, archives_in(own.root)), own]
+    return [own] if isinstance(own, Archive) else [*(_found(path, own) for path in archives_in(own.root)), own]
+
+
+def _found(archive: Path, place: Folder) -> Archive | Folder:
+    """A link to an unpacked archive may lead anywhere, so it gives only files of the game's own kinds."""
+    layer = _layer(archive)
+    leads_out = isinstance(layer, Folder) and not layer.root.is_relative_to(place.root)
+    return Folder(layer.origin, _GAME_ENDINGS) if leads_out else layer
 
 
 def _layer(path: Path) -> Archive | Folder:

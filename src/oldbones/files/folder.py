@@ -38,15 +38,21 @@ def file_at(path: Path) -> File:
     return File(path.name, str(path), partial(read_bytes, path), path)
 
 
+def keeps_its_kind(path: Path | str) -> bool:
+    """False for a link that would pass a file off as another kind, such as a photograph as a `.blp`."""
+    return Path(os.path.realpath(path)).suffix.casefold() == Path(path).suffix.casefold()
+
+
 class Folder:
     """The files in and below a folder. Links are followed only while they stay inside it.
 
     `root` must be free of links itself (see `Path.resolve`). A folder is listed when first needed, and later
-    instances list it again only if it has changed.
+    instances list it again only if it has changed. Only files with one of the lower-case `endings` are seen.
     """
 
-    def __init__(self, root: Path | str) -> None:
+    def __init__(self, root: Path | str, endings: tuple[str, ...] = ("",)) -> None:
         self.origin = os.fspath(root)
+        self._endings = endings
         self._listings: dict[str, dict[str, Entries]] = {}
 
     @property
@@ -104,12 +110,12 @@ class Folder:
         return self._listings[folder]
 
     def _is_own_file(self, entry: os.DirEntry[str]) -> bool:
+        if not entry.name.lower().endswith(self._endings):
+            return False
         if not entry.is_symlink():
             return entry.is_file() and self._holds(entry.path)
-        real = Path(self._real_path(entry))
-        # A link may not change a file's kind either: only .blp files may come from a model's ancestors.
-        same_kind = real.suffix.casefold() == Path(entry.name).suffix.casefold()
-        return same_kind and self._holds(str(real)) and real.is_file()
+        real = self._real_path(entry)
+        return keeps_its_kind(entry.path) and self._holds(real) and Path(real).is_file()
 
     def _holds(self, real_path: str) -> bool:
         return real_path.startswith(self.origin.rstrip(os.sep) + os.sep)

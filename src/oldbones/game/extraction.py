@@ -12,7 +12,7 @@ from oldbones.files.source import File, fold
 from oldbones.formats.images import ImageFile
 from oldbones.game.game import Game
 from oldbones.model import Model
-from oldbones.output import write_files
+from oldbones.output import refuse_escape, write_files
 
 
 def needed_files(game: Game, model: Model, on_disk: Path | None) -> dict[str, File]:
@@ -62,7 +62,8 @@ def copy_files(files: dict[str, File], folder: Path, inputs: list[Path], overwri
     contents = {target: targets[target].read() for target in sorted(targets)}
     changed = {}
     for target, content in contents.items():
-        exists = _exists_inside(target, folder)
+        refuse_escape(target, folder)
+        exists = target.exists()
         if exists and read_bytes(target) == content:
             continue
         if exists and not overwrite:
@@ -70,12 +71,3 @@ def copy_files(files: dict[str, File], folder: Path, inputs: list[Path], overwri
         changed[target] = content
     write_files(changed, inputs)
     return list(contents)
-
-
-def _exists_inside(target: Path, folder: Path) -> bool:
-    try:
-        if not target.resolve().is_relative_to(folder.resolve()):
-            raise OldbonesError(f"{target}: leads outside {folder}, so nothing was written")
-        return target.exists()
-    except (OSError, ValueError) as error:
-        raise OldbonesError(f"{target}: cannot be written: {error}") from error
