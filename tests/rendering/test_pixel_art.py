@@ -26,6 +26,7 @@ def test_each_texel_is_a_square():
     assert_color(draw(painted(pixels), 64), pixels.repeat(4, axis=0).repeat(4, axis=1) / 255, 0)
 
 
+@pytest.mark.usefixtures("each_renderer")
 def test_an_edge_shows_no_texel_from_beyond_its_face():
     pixels = np.full((16, 16, 4), 255)
     pixels[4:8, 4:8] = 0, 0, 0, 255

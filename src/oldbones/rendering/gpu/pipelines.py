@@ -48,6 +48,7 @@ class State(NamedTuple):
         variant = Variant(
             material.combiner,
             tuple(stage.coordinates for stage in material.stages),
+            tuple(sampler.smooth for sampler in draw.surface.samplers),
             material.lit,
             material.fogged and has_fog,
             bool(draw.alpha_cutoff > 0),

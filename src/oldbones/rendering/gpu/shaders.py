@@ -7,7 +7,7 @@ from typing import NamedTuple
 from oldbones.model import Combiner, Coordinates
 from oldbones.model.formula import MOST_STAGES, Formula, Input
 
-_STAGE_UVS = ("uvs_ab.xy", "uvs_ab.zw", "uvs_cd.xy", "uvs_cd.zw")
+_STAGE_LANES = ("ab.xy", "ab.zw", "cd.xy", "cd.zw")
 
 
 class Variant(NamedTuple):
@@ -15,6 +15,7 @@ class Variant(NamedTuple):
 
     combiner: Combiner
     coordinates: tuple[Coordinates, ...]  # for each stage
+    smooth: tuple[bool, ...]
     lit: bool
     fogged: bool
     alpha_tested: bool  # apart, since a shader that may discard loses the early depth test
@@ -28,7 +29,7 @@ def wgsl_file(name: str) -> str:
 
 
 def surface_source(variant: Variant) -> str:
-    return "\n".join([*_constants(variant), wgsl_file("surface"), *_combine_function(variant.combiner)])
+    return "\n".join([*_constants(variant), wgsl_file("surface"), *_combine_function(variant.combiner, variant.smooth)])
 
 
 def _constants(variant: Variant) -> list[str]:
@@ -45,20 +46,28 @@ def _constants(variant: Variant) -> list[str]:
     return [f"const {name} = {str(value).lower()};" for name, value in values.items()]
 
 
-def _combine_function(combiner: Combiner) -> list[str]:
+def _combine_function(combiner: Combiner, smooth: tuple[bool, ...]) -> list[str]:
     bindings, samples = [], []
     for stage in range(combiner.stage_count):
         name = _name(Input(Input.A + 2 * stage))
         bindings.append(f"@group(2) @binding({2 * stage}) var {name}_texture: texture_2d<f32>;")
         bindings.append(f"@group(2) @binding({2 * stage + 1}) var {name}_sampler: sampler;")
-        samples.append(f"    let {name} = textureSample({name}_texture, {name}_sampler, {_STAGE_UVS[stage]});")
+        samples.append(f"    let {name} = {_sample(name, _STAGE_LANES[stage], smooth[stage])};")
     return [
         *bindings,
-        "fn combine(v: vec4f, uvs_ab: vec4f, uvs_cd: vec4f) -> vec4f {",
+        "fn combine(v: vec4f, fragment: Fragment) -> vec4f {",
         *samples,
         f"    return vec4f(vec3f({_expression(combiner.rgb)}), {_expression(combiner.alpha)});",
         "}",
     ]
+
+
+def _sample(name: str, lanes: str, smooth: bool) -> str:
+    """Pixel art is read inside the triangle, lest the next face's texels show. Only centres give true slopes."""
+    texture, center = f"{name}_texture, {name}_sampler", f"fragment.uvs_{lanes}"
+    if smooth:
+        return f"textureSample({texture}, {center})"
+    return f"textureSampleGrad({texture}, fragment.inner_{lanes}, dpdx({center}), dpdy({center}))"
 
 
 def _expression(formula: Formula) -> str:

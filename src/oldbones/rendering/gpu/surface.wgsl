@@ -51,6 +51,9 @@ struct Fragment {
     @location(0) color: vec4f,
     @location(1) uvs_ab: vec4f,
     @location(2) uvs_cd: vec4f,
+    @location(3) @interpolate(perspective, centroid) inner_ab: vec4f,
+    @location(4) @interpolate(perspective, centroid) inner_cd: vec4f,
+    @location(5) depth: f32,  // not from `clip.w`, which wgpu gives inverted on Direct3D 12
 }
 
 struct Cutout {
@@ -81,16 +84,15 @@ fn shade_vertex(vertex: Vertex) -> Fragment {
     if LIT {
         color *= vec4f(light_at(position, normal), 1);
     }
+    color = saturate(color + vec4f(draw.emissive, 0));
     let sphere = sphere_map(position, normal);
+    let ab = vec4f(stage_uv(0, vertex.uvs, sphere), stage_uv(1, vertex.uvs, sphere));
+    let cd = vec4f(stage_uv(2, vertex.uvs, sphere), stage_uv(3, vertex.uvs, sphere));
 
     // Depth is near / w: reversed, with no far plane.
     let w = -position.z;
-    return Fragment(
-        vec4f(position.xy * frame.lens.xy + frame.lens.zw * w, frame.near, w),
-        saturate(color + vec4f(draw.emissive, 0)),
-        vec4f(stage_uv(0, vertex.uvs, sphere), stage_uv(1, vertex.uvs, sphere)),
-        vec4f(stage_uv(2, vertex.uvs, sphere), stage_uv(3, vertex.uvs, sphere)),
-    );
+    let clip = vec4f(position.xy * frame.lens.xy + frame.lens.zw * w, frame.near, w);
+    return Fragment(clip, color, ab, cd, ab, cd, w);
 }
 
 @fragment
@@ -113,13 +115,13 @@ fn shade_cutout(fragment: Fragment) -> Cutout {
 
 fn combined(fragment: Fragment) -> vec4f {
     // A pixel's centre may lie outside its triangle, where the colour overshoots.
-    return saturate(combine(saturate(fragment.color), fragment.uvs_ab, fragment.uvs_cd));
+    return saturate(combine(saturate(fragment.color), fragment));
 }
 
 fn finished(fragment: Fragment, color: vec4f) -> vec4f {
     var rgb = color.rgb;
     if FOGGED {
-        rgb = mix(draw.fog_color, rgb, saturate((draw.fog_end - 1 / fragment.clip.w) * draw.fog_rate));
+        rgb = mix(draw.fog_color, rgb, saturate((draw.fog_end - fragment.depth) * draw.fog_rate));
     }
     return vec4f(rgb, select(color.a, 1.0, REPLACES));
 }

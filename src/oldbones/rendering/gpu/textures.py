@@ -25,9 +25,9 @@ class Textures:
 
     def _bind(self, surface: Surface) -> wgpu.GPUBindGroup:
         resources = []
-        for image, repeat_u, repeat_v in surface.samplers:
+        for image, repeat_u, repeat_v, smooth in surface.samplers:
             view = self._views.get(image) or self._views.setdefault(image, self._upload(image))
-            resources += [view, trilinear_sampler(self._device, repeat_u, repeat_v)]
+            resources += [view, trilinear_sampler(self._device, repeat_u, repeat_v, smooth)]
         return bind_group(self._device, textures_layout(self._device, len(surface.samplers)), resources)
 
     def _upload(self, image: Image) -> wgpu.GPUTextureView:
@@ -51,8 +51,9 @@ def write_level(device: wgpu.GPUDevice, texture: wgpu.GPUTexture, pixels: Bytes,
 
 
 @cache
-def trilinear_sampler(device: wgpu.GPUDevice, repeat_u: bool, repeat_v: bool) -> wgpu.GPUSampler:
+def trilinear_sampler(device: wgpu.GPUDevice, repeat_u: bool, repeat_v: bool, smooth: bool = True) -> wgpu.GPUSampler:
     u, v = ("repeat" if repeats else "clamp-to-edge" for repeats in (repeat_u, repeat_v))
+    magnified = "linear" if smooth else "nearest"
     return device.create_sampler(
-        address_mode_u=u, address_mode_v=v, mag_filter="linear", min_filter="linear", mipmap_filter="linear"
+        address_mode_u=u, address_mode_v=v, mag_filter=magnified, min_filter="linear", mipmap_filter="linear"
     )
