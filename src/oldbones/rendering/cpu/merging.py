@@ -34,13 +34,23 @@ def opaque_samples(color: Vector) -> Vector:
 
 
 @inline
+def add_samples(old: Vector, state: Record, color: Vector) -> Vector:
+    """What `blend_samples` gives for a glow, without widening the bytes."""
+    added = reinterpret(four_times(_pack(_added(state, color))), np.uint8)
+    return reinterpret(minimum(reinterpret(old, np.uint8), added ^ 255) + added, np.uint32)
+
+
+@inline
 def blend_samples(old: Vector, state: Record, color: Vector) -> Vector:
-    alpha = alphas(color)
-    added = color * (_factors(state.source, 0) + _factors(state.source, 1) * alpha)
-    keep = _factors(state.keep, 0) + _factors(state.keep, 1) * alpha + _factors(state.keep, 2) * color
+    keep = _factors(state.keep, 0) + _factors(state.keep, 1) * alphas(color) + _factors(state.keep, 2) * color
     kept = _divide_by_255(_unpack(old) * _for_each_sample(_to_255ths(keep)))
     gain = _for_each_sample(four_times(load(state.gain, 0, 4)))
-    return _pack(minimum(kept * gain + _for_each_sample(_to_255ths(added)), 255))
+    return _pack(minimum(kept * gain + _for_each_sample(_added(state, color)), 255))
+
+
+@inline
+def _added(state: Record, color: Vector) -> Vector:
+    return _to_255ths(color * (_factors(state.source, 0) + _factors(state.source, 1) * alphas(color)))
 
 
 @inline

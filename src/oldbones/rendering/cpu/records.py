@@ -50,6 +50,7 @@ STATE = np.dtype(
         ("depth_write", "?"),
         ("depth_only", "?"),
         ("replaces", "?"),
+        ("adds", "?"),  # it keeps all of the picture
         ("stage_count", "u1"),
         ("term_count", "u1"),
         ("stages", STAGE, MOST_STAGES),

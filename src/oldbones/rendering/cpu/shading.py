@@ -6,10 +6,10 @@ from oldbones.jit import inline
 from oldbones.rendering.cpu.coverage import SAMPLE_X, SAMPLE_Y
 from oldbones.rendering.cpu.interpolation import gather_wave
 from oldbones.rendering.cpu.lanes import alphas, each_four_times, four_times, saturate
-from oldbones.rendering.cpu.merging import blend_samples, opaque_samples
+from oldbones.rendering.cpu.merging import add_samples, blend_samples, opaque_samples
 from oldbones.rendering.cpu.records import NO_DEPTH, QUAD_SAMPLES, WAVE, Frame, Record, Tile
 from oldbones.rendering.cpu.texturing import sample_wave
-from oldbones.simd import Vector, full, load, shuffler, store, vector_of, where
+from oldbones.simd import Vector, any_lane, full, load, shuffler, store, vector_of, where
 
 _pixel_alphas = shuffler((3, 7, 11, 15))
 _rights, _lefts = shuffler((1, 1, 3, 3)), shuffler((0, 0, 2, 2))
@@ -84,15 +84,22 @@ def _at_samples(values: Vector) -> Vector:
 @inline
 def _write(tile: Tile, count: int, draw: Record, state: Record) -> None:
     tests_depth, writes_depth = state.depth_test, state.depth_write and not draw.solid
-    replaces, depth_only = state.replaces, state.depth_only
+    replaces, adds, depth_only = state.replaces, state.adds, state.depth_only
     for slot in range(count):
         entry = tile.wave_entries[np.uintp(slot)]
         quad = tile.queued_quads[entry]
         depths = load(tile.queued_depths, QUAD_SAMPLES * entry, QUAD_SAMPLES)
         nearest = load(tile.depths, QUAD_SAMPLES * (quad if tests_depth else NO_DEPTH), QUAD_SAMPLES)
+        if not (replaces or any_lane(depths >= nearest)):  # much of a particle's card is clear
+            continue
         if not depth_only:
             color, old = load(tile.wave_inputs, 16 * slot, 16), load(tile.colors, QUAD_SAMPLES * quad, QUAD_SAMPLES)
-            new = opaque_samples(color) if replaces else blend_samples(old, state, color)
+            if replaces:
+                new = opaque_samples(color)
+            elif adds:
+                new = add_samples(old, state, color)
+            else:
+                new = blend_samples(old, state, color)
             store(tile.colors, QUAD_SAMPLES * quad, where(depths >= nearest, new, old))
         if writes_depth:
             old_depths = load(tile.depths, QUAD_SAMPLES * quad, QUAD_SAMPLES)

@@ -47,6 +47,7 @@ def _template(combiner: Combiner, blend: Blend) -> Array:
 
     source, destination, covers = blend.state
     state["replaces"] = (source, destination) == (Factor.ONE, Factor.ZERO)
+    state["adds"] = destination is Factor.ONE
     keep = np.array(_FACTOR_WEIGHTS[destination])
     if source is Factor.DESTINATION_COLOR:  # fragment times picture is a share of the picture kept
         keep += _FACTOR_WEIGHTS[Factor.SOURCE_COLOR]
