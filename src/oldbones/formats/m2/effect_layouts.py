@@ -33,6 +33,10 @@ RAMP_VALUES: dict[str, Layout] = {
     "tail_cells": np.dtype((U16, (1,))),
 }
 
+# Later clients have one more record for each emitter: these fill the chunk EXPT, and EXP2 starts with an array.
+EXTRAS = record(source_height=F32, color_gain=F32, alpha_gain=F32)
+LATER_EXTRAS = record(source_height=F32, color_gain=F32, alpha_gain=F32, alpha_cutoffs=_RAMP)
+
 
 @cache
 def effect_layouts(version: int, header_flags: int) -> dict[str, Layout]:

@@ -13,13 +13,14 @@ from oldbones.formats.m2.effects import EffectReader
 from oldbones.formats.m2.layouts import F32, I8, I16, NONE, SEPARATE_FILES, U8, U16, U32, record
 from oldbones.formats.m2.tracks import Timeline
 from oldbones.formats.m2.values import ValueKind, decode_tracks
-from oldbones.model import Channel, Emission, Interpolation, Tracks
+from oldbones.model import Channel, Emission, Emitter, Interpolation, Style, Tracks
 from oldbones.notices import Kind
 
 _PACKED_GRAVITY = record(x=I8, y=I8, strength=I16)
 _GRAVITY_UNIT = 0.04238648
 _STRONGEST_PACKED = 8192  # as a float, anything weaker would be under 1e-19 or past -3e19
 _USUAL_FIELD_OF_VIEW = 0.8
+_NO_SOURCE = 255.0
 
 
 @np.errstate(invalid="ignore")
@@ -81,13 +82,36 @@ def effect_tracks(reader: EffectReader, timeline: Timeline, sequences: list[int]
         if bank.table == "cameras":
             defaults = np.tile(_camera_defaults(records, channel), (len(sequences), 1))
             return _splines(timeline, field, np.tile(tracks.ravel(), len(sequences)), bank.kind, sequences, defaults)
-        return decode_tracks(timeline, field, m2.body, tracks.ravel(), bank.kind, sequences)
+        decoded = decode_tracks(timeline, field, m2.body, tracks.ravel(), bank.kind, sequences)
+        if channel is Channel.EMISSION:
+            return _with_true_sources(decoded, reader.extras["source_height"], len(records))
+        return _in_emitter_axes(decoded, reader.effects().emitters) if channel is Channel.GRAVITY else decoded
 
     try:
         return decode(bank.fields)
     except OldbonesError:
         m2.warn(Kind.SKIPPED, field, "the keys cannot be read, and are left out")
         return decode(())
+
+
+def _with_true_sources(settings: Tracks, later_heights: Array, emitters: int) -> Tracks:
+    """Later files keep the height of an emitter's source in a chunk, and leave a mark in its track."""
+    owners, members = np.divmod(np.arange(len(settings)) % (emitters * len(Emission)), len(Emission))
+    is_height = members == Emission.SOURCE_HEIGHT
+    is_moved = is_height & (owners < len(later_heights))
+    defaults = settings.defaults.copy()
+    defaults[is_moved, 0] = later_heights[owners[is_moved]]
+    tracks = np.arange(len(settings)).repeat(settings.key_counts)
+    is_void = is_moved[tracks] | (is_height[tracks] & (settings.values[:, 0] == _NO_SOURCE))
+    return replace(settings, values=np.where(is_void[:, None], defaults[tracks], settings.values), defaults=defaults)
+
+
+def _in_emitter_axes(gravities: Tracks, emitters: tuple[Emitter, ...]) -> Tracks:
+    """Particles that move with their emitter feel gravity in its axes: a quarter turn from the bone's."""
+    is_attached = np.resize([Style.ATTACHED in emitter.style for emitter in emitters], len(gravities))
+    turned = gravities.values[:, ::-1] * np.array([1, 1, -1], np.float32)
+    values = np.where(is_attached.repeat(gravities.key_counts)[:, None], turned, gravities.values)
+    return replace(gravities, values=values)
 
 
 def _camera_defaults(cameras: Array, channel: Channel) -> Floats:

@@ -5,6 +5,7 @@ left out, with a warning.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from math import ceil
 from typing import Any
@@ -14,12 +15,12 @@ import numpy as np
 from oldbones import limits
 from oldbones.arrays import Array
 from oldbones.errors import OldbonesError
-from oldbones.formats.m2.effect_layouts import effect_layouts
+from oldbones.formats.m2.effect_layouts import EXTRAS, LATER_EXTRAS, effect_layouts
 from oldbones.formats.m2.emitters import read_emitter, texture_stage
 from oldbones.formats.m2.file import M2File
-from oldbones.formats.m2.layouts import U16, MaterialFlag
+from oldbones.formats.m2.layouts import ARRAY, U16, MaterialFlag
 from oldbones.formats.m2.lookups import Lookups
-from oldbones.model import COMBINERS, Effects, Emitter, Lamp, Material, Ribbon, Skeleton, Viewpoint
+from oldbones.model import COMBINERS, Effects, Emitter, Lamp, Material, Ramp, Ribbon, Skeleton, Viewpoint
 from oldbones.model.effects import Triple
 from oldbones.notices import Kind
 
@@ -28,6 +29,7 @@ _POINT_FALLOFF = (0.0, 0.7, 0.03)  # the 3.3.5a client's, whatever distances the
 _CAMERA_NAMES = {0: "portrait", 1: "character"}
 _SHORTEST_RIBBON = 0.25  # seconds
 _MOST_RIBBON_PASSES = 8
+_MOST_GAINED = 1000.0
 
 
 class EffectReader:
@@ -42,6 +44,19 @@ class EffectReader:
     def records(self, table: str) -> Array:
         """One for each item of `effects`."""
         return self._table(table)[0]
+
+    @cached_property
+    def extras(self) -> Array:
+        """A record for each of the first emitters, or for none."""
+        chunks = self._m2.chunks
+        if b"EXP2" in chunks:
+            count, offset = chunks[b"EXP2"].record("EXP2", ARRAY).item()
+            found = chunks[b"EXP2"].array("EXP2", LATER_EXTRAS, offset, count)
+        elif b"EXPT" in chunks:
+            found = chunks[b"EXPT"].array("EXPT", EXTRAS, 0, len(chunks[b"EXPT"]) // EXTRAS.itemsize)
+        else:
+            return np.empty(0, EXTRAS)
+        return self._finite("particles", found[: self._m2.body.count("particles")])
 
     def _table(self, name: str) -> tuple[Array, tuple[Any, ...]]:
         if name not in self._read:
@@ -90,7 +105,12 @@ class EffectReader:
         return self._mount(table, record) | cells | {"priority": priority}
 
     def _emitter(self, index: int, record: Any) -> Emitter:
-        return read_emitter(self._m2, record, name=f"Emitter{index}", **self._source("particles", record))
+        emitter = read_emitter(self._m2, record, name=f"Emitter{index}", **self._source("particles", record))
+        if index >= len(self.extras):
+            return emitter
+        extras = self.extras[index]
+        colors, alphas = _gained(emitter.colors, extras["color_gain"]), _gained(emitter.alphas, extras["alpha_gain"])
+        return replace(emitter, colors=colors, alphas=alphas)
 
     def _ribbon(self, index: int, record: Any) -> Ribbon:
         textures, materials = (
@@ -138,6 +158,10 @@ class EffectReader:
             near=float(record["near"]),
             far=float(record["far"]),
         )
+
+
+def _gained(ramp: Ramp, gain: float) -> Ramp:
+    return Ramp(ramp.times, (ramp.values.astype(float) * gain).clip(0, _MOST_GAINED).astype(np.float32))
 
 
 def _point(position: Array) -> Triple:
