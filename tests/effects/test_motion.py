@@ -1,14 +1,17 @@
+import struct
+from dataclasses import replace
 from math import exp, pi
 
 import numpy as np
 import pytest
 from support import effects as e
 from support.effects import emitter, model_of, particles_of, quads_of
-from support.m2 import QUARTER_TURN_ABOUT_Z, messages
+from support.m2 import QUARTER_TURN_ABOUT_Z, messages, read_files
 
 from oldbones import limits
 from oldbones.animate.effects.births import Loop
-from oldbones.sample.builder import RUN, STAND, Bone, Sequence, Track
+from oldbones.sample.builder import RUN, STAND, Bone, FileIds, Sequence, Track, build
+from oldbones.sample.builder.blob import chunk
 
 RISING = Bone(translation=Track({0: {0: (0, 0, 0), 4000: (0, 0, 8)}}))  # 2 a second
 
@@ -61,6 +64,13 @@ def test_a_rate_on_a_global_loop_keeps_its_own_time():
     switch = Track.looping(0, {0: 0, 6000: 1, 7000: 0})
     model = model_of(particles=[emitter(rate=10, enabled=switch)], loops=[10_000])
     assert [len(particles_of(model, time)) for time in (3, 7, 11, 17)] == [0, 10, 0, 10]
+    later = replace(model.idle, clock_start=4.25)
+    assert [len(particles_of(model, time, later)) for time in (1.75, 2.25, 2.75)] == [0, 5, 10]
+
+
+def test_a_burst_that_stays_on_across_the_loop_is_born_once():
+    model = model_of(particles=[emitter(flags=e.HEAD | e.BURST, rate=7, enabled=Track({0: {0: 1, 500: 0, 3750: 1}}))])
+    assert particles_of(model, 4.25)["age"] == pytest.approx([0.5] * 7)
 
 
 def test_gravity():
@@ -84,9 +94,10 @@ def test_all_the_forces_agree_with_small_steps():
     assert particle["velocity"][:3] == pytest.approx(velocity, abs=2e-3)
 
 
-def test_packed_gravity_is_a_vector():
+@pytest.mark.parametrize(("flags", "way"), [(0, [0, 0.75**0.5, 0.5]), (e.ATTACHED, [0.5, 0.75**0.5, 0])])
+def test_packed_gravity_is_a_vector(flags, way):
     packed = np.array([(64, 0, 100)], "i1,i1,<i2").view("<f4")[0]
-    assert only(gravity=packed)["velocity"][:3] == pytest.approx(np.array([0, 0.75**0.5, 0.5]) * 4.238648 * 0.75)
+    assert only(flags=e.HEAD | flags, gravity=packed)["velocity"][:3] == pytest.approx(np.array(way) * 4.238648 * 0.75)
 
 
 @pytest.mark.parametrize(
@@ -146,6 +157,26 @@ def test_they_fly_away_from_the_source():
     positions, velocities, _ = many(width=2, length=2, speed=1, source_height=-3)
     rays = positions + np.array([0, 3, 0])
     assert rays / np.linalg.norm(rays, axis=1, keepdims=True) == pytest.approx(velocities, abs=1e-4)
+
+
+def test_the_mark_that_later_files_leave_is_no_source():
+    assert only(speed=2, source_height=255)["velocity"][:3] == pytest.approx([0, 2, 0])
+
+
+@pytest.mark.parametrize(
+    "extras",
+    [
+        chunk(b"EXPT", struct.pack("<6f", 0, 1, 1, 5, 2, 0.5)),
+        chunk(b"EXP2", struct.pack("<2I8x3f16x3f16x", 2, 16, 0, 1, 1, 5, 2, 0.5)),
+    ],
+    ids=["EXPT", "EXP2"],
+)
+def test_a_later_chunk_gives_the_source_and_gains(extras):
+    settings = emitter(speed=2, source_height=9, colors={0: (51, 102, 0)})
+    files = build(e.blueprint(particles=[settings] * 2, sequences=[Sequence(STAND), Sequence(RUN)]), 274, FileIds())
+    found = particles_of(read_files(files | {"Model.m2": files["Model.m2"] + extras}), 1.25, "Run")
+    assert found["velocity"][:, 1] == pytest.approx([2, -2])
+    assert found["color"] == pytest.approx(np.array([(0.2, 0.4, 0, 1), (0.4, 0.8, 0, 0.5)]))
 
 
 def test_a_spline_emits_evenly_along_the_part_that_is_open():

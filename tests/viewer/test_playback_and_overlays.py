@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support.scenes import CAMERA, FULL_LIGHT, assert_color, clip, material, model_of, sheet, skeleton, square
 
+from oldbones.animate.sampling import Times
 from oldbones.rendering.cpu.renderer import CpuRenderer
 from oldbones.rendering.scene import Scene
 from oldbones.viewer.orbit import Orbit
@@ -22,6 +23,16 @@ def test_the_old_clip_plays_on_as_it_fades():
     assert (playback.time, playback.fading) == (0.05, (STAND, 0.55, pytest.approx(0.75)))
     playback.advance(0.4)
     assert playback.fading is None
+
+
+def test_global_sequences_run_on_through_a_change_of_clip_until_it_is_scrubbed():
+    playback = Playback(STAND, time=2.5)
+    playback.choose(clip({}, 1.0, loops=False))
+    for step, position, clock in ((0.25, 0.25, 2.75), (1.5, 0, 4.25)):
+        playback.advance(step)
+        assert Times.playing(playback.timed_clip, playback.time) == (position, clock)
+    playback.scrub(0.5)
+    assert Times.playing(playback.timed_clip, playback.time) == (0.5, 0.5)
 
 
 def test_nothing_fades_or_moves_while_paused():

@@ -21,12 +21,13 @@ class Times(NamedTuple):
     @staticmethod
     def playing(animation: Animation, seconds: ArrayLike) -> Times:
         """So many seconds after a clip starts: it loops, or holds its end."""
-        clock = np.array(seconds, np.float64, ndmin=1)
-        if not np.isfinite(clock).all():
+        elapsed = np.array(seconds, np.float64, ndmin=1)
+        if not np.isfinite(elapsed).all():
             raise UsageError(f"time must be a finite number of seconds, not {seconds!r}")
+        clock = elapsed + animation.clock_start
         if animation.loops and animation.duration > 0:
-            return Times(clock % animation.duration, clock)
-        return Times(np.minimum(np.maximum(clock, 0.0), animation.duration), clock)
+            return Times(elapsed % animation.duration, clock)
+        return Times(np.minimum(np.maximum(elapsed, 0.0), animation.duration), clock)
 
     @staticmethod
     def exactly(seconds: ArrayLike) -> Times:

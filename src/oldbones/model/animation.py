@@ -98,6 +98,7 @@ class Animation:
     missing_file: str | None = None  # the file that holds its keys, if that was not found
     details: Mapping[str, object] = field(default_factory=dict, repr=False)  # the format's own facts, as JSON values
     speed: float = 0.0  # how fast the model is meant to travel along +Z while it plays
+    clock_start: float = 0.0  # what the clock of global loops reads as it starts
     _decoded: dict[Channel, Tracks | None] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

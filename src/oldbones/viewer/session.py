@@ -152,7 +152,7 @@ class Session:
     def draw_list(self, shown: Shown, pixel: float) -> DrawList:
         """`pixel` is the width of a thin line, in heights of the picture."""
         scene, playback = shown.exhibit.scene, shown.playback
-        moment, camera = scene.moment(playback.clip, playback.time, playback.fading), self._camera_now(shown)
+        moment, camera = scene.moment(playback.timed_clip, playback.time, playback.fading), self._camera_now(shown)
         frame = scene.draw_list(moment, camera, scene.lighting(moment, camera))
         if self.isolated is not None:
             batch = shown.exhibit.model.batches[self.isolated]
@@ -169,7 +169,8 @@ class Session:
     def _camera_now(self, shown: Shown) -> Camera:
         if self.camera is None:
             return self.orbit.camera(self.aspect)
-        return own_camera(shown.exhibit.model, self.camera, shown.playback.clip, shown.playback.time, self.aspect)
+        exhibit, playback = shown
+        return own_camera(exhibit.model, self.camera, playback.timed_clip, playback.time, self.aspect)
 
     def _take_up(self, shown: Shown, orbit: Orbit) -> None:
         earlier, self.shown = self.shown, shown
@@ -190,6 +191,7 @@ class Session:
         self.isolated = _if_below(self.isolated, len(model.batches))
         self.camera = _if_below(self.camera, len(model.effects.cameras))
         shown.playback.time, shown.playback.playing, shown.playback.speed = was.time, was.playing, was.speed
+        shown.playback.clock_start = was.clock_start
         for clip in (model.rest, *model.animations):
             if clip.name == was.clip.name:
                 shown.playback.clip = decoded(clip)

@@ -40,7 +40,7 @@ class Viewport:
     def texture(self, session: Session, shown: Shown) -> imgui.ImTextureRef:
         """It is drawn again only if something that it depends on has changed."""
         playback = shown.playback
-        moment = shown.exhibit.scene, playback.clip, playback.time, playback.fading
+        moment = shown.exhibit.scene, playback.timed_clip, playback.time, playback.fading
         view = session.orbit, session.camera, session.overlays, session.isolated
         inputs = *moment, *view, self.background, self._size
         if inputs != self._drawn_from:

@@ -80,7 +80,8 @@ def _integrate(emitter: Emitter, index: int, clip: Animation, loop: Loop | None)
         return times, np.concatenate([[0], (rates * np.diff(times)).cumsum()])
     if times[0] == -_FOREVER:
         rates[times[1:] <= 0] = 0
-    was_off = np.concatenate([[True], rates[:-1] == 0])
+    was_off = np.roll(rates == 0, 1)
+    was_off[0] |= not was_off.any()  # one that is always on bursts as each cycle starts
     totals = np.concatenate([[0], (np.floor(rates) * was_off).cumsum()])
     return times.repeat(2)[:-1], totals.repeat(2)[1:]
 
@@ -123,7 +124,10 @@ def _knot_times(moving: list[_Track], clip: Animation, loop: Loop | None) -> Dou
     else:
         period = _common_period([period for period in periods if period > 0] or [own_period])
         start, end = (0.0, period) if period else (-_FOREVER, _FOREVER)
-    keys = [_repeated(bank.times, period, start, end) for bank, period in zip(banks, periods, strict=True)]
+    keys = []
+    for bank, period in zip(banks, periods, strict=True):
+        lead = clip.clock_start if bank.periods[0] > 0 else 0.0
+        keys.append(_repeated(bank.times, period, start + lead, end + lead) - lead)
     times = np.unique(np.concatenate([[start, 0, end], *keys]).clip(start, end))
     if banks:
         times = np.interp(np.linspace(0, len(times) - 1, (len(times) - 1) * _PIECES + 1), range(len(times)), times)
