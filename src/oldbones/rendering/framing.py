@@ -79,10 +79,11 @@ def bounds_of(scene: Scene, moment: Moment) -> Floats:
     return np.array([points.min(axis=1), points.max(axis=1)]) if points.size else np.zeros((2, 3), np.float32)
 
 
-def flattering_angles(bounds: Floats) -> tuple[float, float]:
+def flattering_angles(bounds: Floats, is_creature: bool = True) -> tuple[float, float]:
     """Yaw and pitch for a three-quarter view: more from the side for a weapon, more from above for a floor."""
     width, height, length = (bounds[1] - bounds[0]).tolist()
-    is_long = length > 2.5 * width and length > 1.2 * height
+    # A beast is known by its face, however long it is; an axe or a shield only by its side.
+    is_long = length > 2.5 * width and length > 1.2 * height if is_creature else length > 2 * width
     is_flat = height < 0.2 * min(width, length)
     return 65.0 if is_long else 35.0, 45.0 if is_flat else 15.0
 

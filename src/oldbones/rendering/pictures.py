@@ -1,11 +1,7 @@
 """Stills and films of a model, framed and lit with no help from the caller."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache, partial
-from math import isfinite
-from numbers import Integral
-from operator import index
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -20,11 +16,11 @@ from oldbones.notices import Kind
 from oldbones.rendering.camera import Camera, orbit
 from oldbones.rendering.choosing import best_moment
 from oldbones.rendering.cpu.renderer import CpuRenderer
-from oldbones.rendering.draw_list import TRANSPARENT, Renderer, Rgba
-from oldbones.rendering.framing import Shot, aimed, bounds_of, flattering_angles, frame_shots
-from oldbones.rendering.lighting import Lighting
+from oldbones.rendering.draw_list import Renderer
+from oldbones.rendering.framing import Shot, aimed, bounds_of, frame_shots
 from oldbones.rendering.scene import Moment, Scene
-from oldbones.rendering.staging import choose_camera, own_camera
+from oldbones.rendering.staging import own_camera
+from oldbones.rendering.view import Size, View
 
 type AnimationChoice = str | int | Animation | None
 
@@ -35,74 +31,32 @@ _EXCERPT = 8.0
 _SHORTEST_LOOP = 0.001
 
 
-@dataclass(frozen=True)
-class View:
-    """How a model is pictured. `render` and `film` take these fields as keywords."""
-
-    size: int | tuple[int, int] = 512  # pixels: a side, or (width, height)
-    yaw: float | None = None  # degrees round from the model's front, toward its left; by default to suit its shape
-    pitch: float | None = None  # degrees above it
-    zoom: float = 1.0  # 1 fills the picture
-    background: str | Rgba | None = None  # a CSS colour, or RGBA from 0 to 1; None is transparent
-    light: Lighting | None = None  # by default the model's own lights, or `Lighting.studio()`
-    camera: str | int | None = None  # "orbit", or one of the model's own; by default a scene's own, else "orbit"
-    effects: bool = True  # particles and ribbons
-    seed: int = 0  # another gives other particles
-    speed: float | None = None  # how fast it travels forward, leaving its effects behind; by default the clip's own
-    device: str = "cpu"
-    threads: int | None = None
-
-    def __post_init__(self) -> None:
-        if min(self.pixels) < 1:
-            raise UsageError(f"size must be at least one pixel each way, not {self.size}")
-        limits.PICTURE_SIDE.check(max(self.pixels), "size")
-        if not (isfinite(self.yaw or 0) and isfinite(self.pitch or 0) and 1e-6 <= self.zoom <= 1e6):
-            raise UsageError("yaw and pitch must be finite, and zoom must lie between 0.000001 and 1,000,000")
-        if not abs(self.speed or 0) <= 1e6 or not isinstance(self.seed, Integral):
-            raise UsageError("speed must lie within 1,000,000 of 0, and seed must be a whole number")
-        if self.device not in ("cpu", "gpu"):
-            raise UsageError(f"device must be 'cpu' or 'gpu', not {self.device!r}")
-
-    @property
-    def pixels(self) -> tuple[int, int]:
-        width, height = self.size if isinstance(self.size, tuple | list) else (self.size, self.size)
-        return index(width), index(height)
-
-    @property
-    def aspect(self) -> float:
-        return self.pixels[0] / self.pixels[1]
-
-    def own_camera(self, model: Model, turntable: bool = False) -> int | None:
-        """Which of the model's cameras is used, if any. Asking for an angle is asking to orbit."""
-        orbits = turntable or self.yaw is not None or self.pitch is not None
-        chosen = None if orbits and self.camera is None else choose_camera(model, self.camera)
-        if orbits and chosen is not None:
-            raise UsageError("a model's own camera cannot be given a yaw, a pitch or a turntable")
-        return chosen
-
-    def angles(self, bounds: Floats) -> tuple[float, float]:
-        yaw, pitch = flattering_angles(bounds)
-        return yaw if self.yaw is None else self.yaw, pitch if self.pitch is None else self.pitch
-
-
 class Film(NamedTuple):
     frames: Iterator[Bytes]  # each is drawn when it is asked for
     frame_count: int
     seconds_per_frame: float
 
 
-def render(model: Model, animation: AnimationChoice = None, time: float | None = None, **view: Any) -> Bytes:
-    """A still, as (H, W, 4) RGBA bytes. The keywords are the fields of `View`.
+def render(
+    model: Model,
+    animation: AnimationChoice = None,
+    time: float | None = None,
+    size: Size = View.size,
+    device: str = View.device,
+    **view: Any,
+) -> Bytes:
+    """A still, as (H, W, 4) RGBA bytes. The keywords are the fields of `oldbones.rendering.view.View`.
 
     animation: a name or an index. By default Stand (or a spell's Hold), else the first; `model.rest` is the rest shape.
     time: seconds into it. By default its start, or the moment when a spell or a model that fades in shows best.
+    size: pixels along a side, or (width, height).
     """
-    settings = View(**view)
+    settings = View(size=size, device=device, **view)
     scene, own = _studio(model, settings.effects).scene, settings.own_camera(model)
     clip, seconds = _moment_shown(model, settings, own, animation, time)
     moment = scene.moment(clip, seconds, speed=settings.speed, seed=settings.seed)
     if own is None:
-        shot = Shot(moment, orbit(*settings.angles(bounds_of(scene, moment))))
+        shot = Shot(moment, orbit(*settings.angles(bounds_of(scene, moment), scene.is_creature)))
         camera = aimed(_steady_camera(model, settings, [shot]), shot)
     else:
         camera = own_camera(model, own, clip, seconds, settings.aspect, settings.zoom)
@@ -119,7 +73,7 @@ def film(
     fps: float = 25.0,
     **view: Any,
 ) -> Film:
-    """The frames of a loop, through one steady camera or the model's own. The keywords are the fields of `View`.
+    """The frames of a loop, through one steady camera or the model's own. The keywords are those of `render`.
 
     turntable: go once round the model while the clip plays a whole number of times.
     time: where the clip starts; on a turntable, the moment to hold it at.
@@ -144,7 +98,7 @@ def film(
         return Film(_shoot(model, settings, views), count, length / count)
 
     bounds = bounds_of(scene, moment(shown))
-    center, (yaw, pitch) = bounds.mean(axis=0), settings.angles(bounds)
+    center, (yaw, pitch) = bounds.mean(axis=0), settings.angles(bounds, scene.is_creature)
 
     def shot(frame: int) -> Shot:
         return Shot(moment(times[frame]), _about(center, orbit(yaw - turntable * 360 * frame / count, pitch)))
@@ -173,6 +127,8 @@ _studios: WeakKeyDictionary[Model, dict[bool, _Studio]] = WeakKeyDictionary()
 
 def _studio(model: Model, effects: bool) -> _Studio:
     """Kept for as long as the model lives, so that its textures are prepared once."""
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be what `oldbones.load` returns, not a {type(model).__name__}")
     made = _studios.setdefault(model, {})
     return made.get(effects) or made.setdefault(effects, _Studio(Scene(model, effects), CpuRenderer(), {}))
 
@@ -203,9 +159,9 @@ def _steady_camera(model: Model, view: View, shots: list[Shot]) -> Camera:
 
 def _shoot(model: Model, view: View, views: Iterable[tuple[Moment, Camera]]) -> Iterator[Bytes]:
     scene, cpu, _ = _studio(model, view.effects)
-    renderer, background = _gpu() if view.device == "gpu" else cpu, _background(view.background)
+    renderer = _gpu() if view.device == "gpu" else cpu
     frames = (scene.draw_list(moment, camera, view.light or scene.lighting(moment, camera)) for moment, camera in views)
-    return (renderer.draw(frame, *view.pixels, background, view.threads) for frame in frames)
+    return (renderer.draw(frame, *view.pixels, view.rgba, view.threads) for frame in frames)
 
 
 def _loop_length(model: Model, clip: Animation, plays: bool, turntable: bool) -> float:
@@ -221,21 +177,3 @@ def _loop_length(model: Model, clip: Animation, plays: bool, turntable: bool) ->
 def _about(center: Floats, rotation: Floats) -> Floats:
     rotation[:3, 3] = -rotation[:3, :3] @ center
     return rotation
-
-
-def _background(color: str | Rgba | None) -> Rgba:
-    if color is None or color in ("transparent", "none"):
-        return TRANSPARENT
-    if isinstance(color, str):
-        from PIL import ImageColor
-
-        try:
-            channels = [channel / 255 for channel in ImageColor.getrgb(color)]
-        except ValueError:
-            raise UsageError(f"background must be a CSS colour, such as white or #203040, not {color!r}") from None
-    else:
-        channels = list(color)
-    if len(channels) not in (3, 4) or not all(0 <= channel <= 1 for channel in channels):
-        raise UsageError(f"background must be 3 or 4 numbers from 0 to 1, not {color}")
-    red, green, blue, alpha, *_ = *channels, 1.0
-    return red, green, blue, alpha
