@@ -13,6 +13,7 @@ from oldbones.files.folder import file_at
 from oldbones.files.keeping import Kept
 from oldbones.formats.images import read_image
 from oldbones.formats.listfile import Listfile
+from oldbones.formats.m2.names import BODY
 from oldbones.formats.options import ReadOptions
 from oldbones.formats.reading import read_model
 from oldbones.game.game import Game, model_name
@@ -149,11 +150,15 @@ def _by_path(game: Game, given: PathLike, outfit: Outfit) -> Model:
         model, finder = game.read(str(path), f"{path} is not on disk")
     asked, replaceable = outfit != Outfit(), any(texture.slot for texture in model.textures)
     in_tree = on_disk and (asked or replaceable) and game.adopt_tree(finder.home.origin)
-    if not (asked or (replaceable and (in_tree or game.data))):
-        return model
-    from oldbones.game.skins import apply_tables
+    if asked or (replaceable and (in_tree or game.data)):
+        from oldbones.game.skins import apply_tables
 
-    return apply_tables(game, model, finder, str(path.absolute()) if on_disk else model_name(str(path)), outfit)
+        model = apply_tables(game, model, finder, str(path.absolute()) if on_disk else model_name(str(path)), outfit)
+    if any(texture.slot == BODY for texture in model.textures):
+        from oldbones.game.underwear import with_underwear
+
+        model = with_underwear(game, model, finder)
+    return model
 
 
 def _by_tables(game: Game, wanted: dict[str, int], outfit: Outfit) -> Model:

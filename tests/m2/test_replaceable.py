@@ -1,5 +1,6 @@
 """Choosing skins by name, and the caller's overrides."""
 
+import PIL.Image
 import pytest
 from support.m2 import messages, read_files, simple, write_built
 
@@ -106,3 +107,24 @@ def test_an_override_that_matches_nothing_lists_what_there_is(options):
 def test_an_override_must_exist(tmp_path):
     with pytest.raises(oldbones.OldbonesError, match=r"typo\.png.*no such file"):
         oldbones.load(write_built(tmp_path, TEXTURED), textures=tmp_path / "typo.png")
+
+
+@pytest.mark.parametrize("in_data", [False, True])
+def test_a_character_without_tables_wears_the_underwear_beside_it(tmp_path, in_data):
+    home = tmp_path / "tree" / "Elf"
+    home.mkdir(parents=True)
+    path = write_built(home, simple(name="ElfFemale", textures=[Texture(slot=1)]))
+    colors = {"Skin00_00": "red", "nakedpelvisskin00_00": "lime", "NakedTorsoSkin00_00": "blue"}
+    for name, color in (colors | {"NakedTorsoSkin00_01": "white"}).items():
+        PIL.Image.new("RGB", (64, 64), color).save(home / f"ElfFemale{name}.blp", "PNG")
+    source = {"path": "Elf/ElfFemale.m2", "data": home.parent} if in_data else {"path": path}
+
+    model, copies = oldbones.extract(**source, output=tmp_path / "copy")
+    pixels = model.textures[0].image.pixels
+    eighth = len(pixels) // 8
+    arm, torso, hips = (pixels[y * eighth, x * eighth, :3].tolist() for x, y in ((1, 1), (6, 1), (6, 4)))
+    assert (arm, torso, hips) == ([255, 0, 0], [0, 0, 255], [0, 255, 0])
+    assert "ElfFemaleSkin00_00.blp" in messages(model, Kind.GUESSED)[0]
+    used = {f"ElfFemale{name}.blp" for name in colors}
+    assert used <= {file.name for file in model.input_paths()}
+    assert sorted(file.name for file in copies if file.suffix == ".blp") == sorted(used)

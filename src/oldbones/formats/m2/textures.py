@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from oldbones.errors import OldbonesError
 from oldbones.files.source import File, fold
-from oldbones.formats.images import ImageFile
+from oldbones.formats.images import ImageFile, read_image
 from oldbones.formats.m2.file import M2File
 from oldbones.formats.m2.names import BODY, CREATURE_SKINS, EXTRA, HAIR, SLOTS, slot_label
 from oldbones.formats.options import ReadOptions
-from oldbones.model import ImageSource, Texture
+from oldbones.model import Image, ImageSource, Texture
 from oldbones.notices import Kind, Notices
 
 _REPEAT_U, _REPEAT_V = 0x1, 0x2
@@ -36,6 +37,16 @@ class GuessedImage(ImageFile):
         if self.file:
             self._warnings.add(Kind.GUESSED, f"chose {self.file.name} for {self._role}; --texture picks another")
         return super().origin
+
+
+class GivenFile(ImageFile):
+    """Raises where another texture would only warn."""
+
+    def __init__(self, file: File, warnings: Notices) -> None:
+        super().__init__(lambda: file, "", warnings)
+
+    def _read(self, file: File) -> Image:
+        return read_image(file)
 
 
 class TextureReader:
@@ -88,9 +99,18 @@ class TextureReader:
         return next(iter(skin_sets(self._m2.companions.stem, self.textures, self._m2.companions.finder)), {})
 
     def _given(self, file: File) -> ImageSource:
-        if file.path and not file.path.is_file():
-            raise OldbonesError(f"{file.origin}: cannot be used as a texture: there is no such file")
-        return ImageFile(lambda: file, "", self._m2.warnings)
+        found = self._by_name(file.path) if file.path and not file.path.exists() else file
+        return GivenFile(found, self._m2.warnings)
+
+    def _by_name(self, name: Path) -> File:
+        """As the note on a guessed skin spells it, or as a table does."""
+        finder = self._m2.companions.finder
+        for spelling in () if name.is_absolute() else (str(name), f"{name}.blp"):
+            # The finder would settle for the last part of a mistyped path.
+            if (file := finder.find(spelling)) and f"/{fold(file.origin)}".endswith(f"/{fold(spelling)}"):
+                return file
+        places = "" if name.is_absolute() else f" here, nor {finder.sought(f'{name}.blp')}"
+        raise OldbonesError(f"{name}: cannot be used as a texture: there is no such file{places}")
 
     def _overrides(self, options: ReadOptions) -> dict[int, File]:
         """The caller's images, by texture index."""

@@ -1,0 +1,31 @@
+"""A character's underwear when no table names it: by the names of the files beside its skin."""
+
+import re
+
+from oldbones.files.finder import Finder
+from oldbones.files.folder import Folder
+from oldbones.formats.m2.names import BODY
+from oldbones.formats.m2.textures import GuessedImage
+from oldbones.game.body import Body, Region
+from oldbones.game.game import Game
+from oldbones.game.slots import with_images
+from oldbones.model import Model
+
+_PIECES = {Region.LegUpper: "NakedPelvisSkin", Region.TorsoUpper: "NakedTorsoSkin"}
+
+
+def with_underwear(game: Game, model: Model, finder: Finder) -> Model:
+    """A bare skin is nude. `HumanFemaleSkin00_03` goes with `HumanFemaleNakedPelvisSkin00_03`."""
+    source = next(texture.source for texture in model.textures if texture.slot == BODY)
+    skin = source.file if isinstance(source, GuessedImage) else None
+    parts = re.fullmatch(r"(?i)(.+)skin(\d+_\d+\.blp)", skin.name) if skin else None
+    if not (skin and parts):
+        return model
+    found = ((region, finder.home.find(f"{parts[1]}{piece}{parts[2]}")) for region, piece in _PIECES.items())
+    painted = [(region, file) for region, file in found if file]
+    if not (painted and source.origin):  # asking for the origin tells the user which skin was chosen
+        return model
+    if isinstance(finder.home, Folder):  # the data note what they serve, but know nothing of loose files
+        for file in (skin, *dict(painted).values()):
+            game.data.serve(file.name, file)
+    return with_images(model, {BODY: Body(skin, painted, model.warnings)})
