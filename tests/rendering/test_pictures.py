@@ -12,6 +12,7 @@ from support.scenes import material, model_of, sheet, square, texture
 
 import oldbones
 from oldbones.model import Blend
+from oldbones.rendering.framing import flattering_angles
 
 
 def box_of(pixels):
@@ -40,6 +41,44 @@ def test_zoom_and_background():
     pixels = oldbones.render(model, size=100, yaw=0, pitch=0, zoom=0.5, background="#204060")
     assert pixels[0, 0].tolist() == [0x20, 0x40, 0x60, 255]
     assert (pixels[50, :, 0] == 255).sum() == 46
+
+
+@pytest.mark.parametrize("color", ["204060", " #204060FF", "RGB(32, 64, 96)", np.array([32, 64, 96]) / 255])
+def test_spellings_of_a_background(color):
+    pixels = oldbones.render(model_of(sheet(material(), square())), size=8, zoom=0.1, background=color)
+    assert pixels[0, 0].tolist() == [0x20, 0x40, 0x60, 255]
+
+
+@pytest.mark.parametrize("size", [(12, 8), [12, 8], np.array([12, 8])])
+def test_size_and_device_may_be_positional(size):
+    assert oldbones.render(model_of(sheet(material(), square())), None, 0.0, size, "cpu").shape == (8, 12, 4)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"size": "8x8"}, {"size": 8.5}, {"size": (8, 8, 8)}, {"size": None}, {"background": (255, 0, 0)}, {"light": 1}],
+)
+def test_a_wrong_keyword_is_named(wrong):
+    with pytest.raises(oldbones.UsageError, match=f"^{next(iter(wrong))} must be"):
+        oldbones.render(model_of(sheet(material(), square())), **wrong)
+
+
+def test_a_path_is_not_a_model(scarab):
+    with pytest.raises(TypeError, match=r"oldbones\.load"):
+        oldbones.render(scarab)
+
+
+def test_an_axe_is_seen_more_from_the_side_than_a_beast_of_its_shape():
+    bounds = np.array([(0, 0, 0), (0.4, 0.9, 1.0)])
+    assert (flattering_angles(bounds, is_creature=False)[0], flattering_angles(bounds, is_creature=True)[0]) == (65, 35)
+
+
+@pytest.mark.parametrize("name", ["ScarabSkinRuby.blp", "scarabskinruby"])
+def test_a_skin_may_be_named_as_it_is_beside_the_model(scarab, name):
+    by_path = oldbones.load(scarab, textures=scarab.with_name("ScarabSkinRuby.blp"))
+    by_name = oldbones.load(scarab, textures=name)
+    np.testing.assert_array_equal(oldbones.render(by_name, size=32), oldbones.render(by_path, size=32))
+    assert (oldbones.render(by_name, size=32) != oldbones.render(oldbones.load(scarab), size=32)).any()
 
 
 def test_a_turntable_is_steady_and_has_no_seam(scarab):
@@ -81,7 +120,7 @@ def test_an_animation_lasts_as_long_as_its_clip(cli, scarab, tmp_path, call):
     [
         (["--size", "big"], 2, "800x600"),
         (["--size", "0"], 2, "at least one pixel"),
-        (["--size", "9000"], 1, "limit of 8,192"),
+        (["--size", "9000"], 2, "limit of 8,192"),
         (["--animation", "Dance"], 1, "it has Stand, Walk, Run, Fly"),
         (["--animation", "9"], 1, "it has 4"),
         (["--time", "nan"], 2, "finite"),
@@ -90,12 +129,17 @@ def test_an_animation_lasts_as_long_as_its_clip(cli, scarab, tmp_path, call):
         (["--animate", "--fps", "0"], 2, "frames a second"),
         (["--seconds", "9999"], 1, "limit of 10,000"),
         (["--frobnicate"], 2, "frobnicate"),
+        (["--size", "800", "600"], 2, "Scarab.m2, 600)"),
+        (["--texture", "ScarabSkinPlaid"], 1, "no such file"),
+        (["--texture", "typo/ScarabSkinRuby.blp"], 1, "no such file"),
+        (["--texture", "Scarab00.skin"], 1, "is not an image"),
     ],
 )
 def test_a_wrong_call_is_one_line_and_writes_nothing(cli, scarab, tmp_path, arguments, status, said):
     found, _, errors = cli("render", scarab, "-o", tmp_path / "a.png", *arguments)
     assert found == status
-    assert said in errors.splitlines()[-1]
+    assert said in errors
+    assert errors.count("\n") == 1
     assert not any(tmp_path.iterdir())
 
 

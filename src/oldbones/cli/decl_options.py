@@ -27,16 +27,16 @@ class DeviceOptions:
     fixed_function: bool = False
     "Repack to meet the rules of the fixed-function pipeline."
 
-    stride: Sequence[str] = ()
+    stride: Annotated[Sequence[str], Parameter(metavar="BYTES")] = ()
     "The size of the original vertices, if they are padded. Repeat it for each stream in order, or give STREAM=BYTES."
 
-    constants: int = 96
+    constants: Annotated[int, Parameter(metavar="N")] = 96
     "The device's MaxVertexShaderConst."
 
-    palette: str | None = None
+    palette: Annotated[str | None, Parameter(metavar="RANGES")] = None
     "The constants that the shader reaches through a0, as 9-68. By default, all from its lowest base up."
 
-    reserve: str | None = None
+    reserve: Annotated[str | None, Parameter(metavar="RANGES")] = None
     "Constants that fix-ups must leave alone, as 90-95,12."
 
     def values(self, declaration: Declaration) -> OptionValues:
@@ -57,13 +57,13 @@ class DeviceOptions:
 @Parameter(name="*", group="Reading source text")
 @dataclass(frozen=True)
 class SourceOptions:
-    name: str | None = None
+    name: Annotated[str | None, Parameter(metavar="NAME|LINE")] = None
     "The array or FVF to convert, by name or line, where the file has several."
 
-    define: Annotated[Sequence[str], Parameter(alias="-D")] = ()
+    define: Annotated[Sequence[str], Parameter(alias="-D", metavar="MACRO")] = ()
     "A macro, as NAME or NAME=VALUE. Repeatable."
 
-    include: Annotated[Sequence[Path], Parameter(alias=("-I", "--data"))] = ()
+    include: Annotated[Sequence[Path], Parameter(alias=("-I", "--data"), metavar="DIR")] = ()
     "Another folder for #include to look in. Repeatable."
 
     def defines(self) -> dict[str, str]:

@@ -13,7 +13,7 @@ def extract(
     model: Path | None = None,
     /,
     *,
-    output: Annotated[Path, Parameter(alias="-o")],
+    output: Annotated[Path, Parameter(alias="-o", metavar="DIR")],
     overwrite: bool = False,
     reading: ModelOptions = ModelOptions(),
 ) -> None:

@@ -1,15 +1,19 @@
 """`oldbones find`."""
 
-import sys
 from json import dumps
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from oldbones.cli.messages import printable, report, say
 
 _IDS_ON_A_LINE = 12
 
 
-def find(pattern: str = "", /, *, data: list[Path] | None = None, json: bool = False) -> int:
+def find(
+    pattern: str = "", /, *, data: Annotated[list[Path] | None, Parameter(metavar="PATH")] = None, json: bool = False
+) -> int:
     """List the models in a game's data, with their display ids.
 
     Parameters
@@ -32,10 +36,9 @@ def find(pattern: str = "", /, *, data: list[Path] | None = None, json: bool = F
     if json:
         print(dumps([model._asdict() for model in found], indent=2))
     else:
-        encoding = sys.stdout.encoding or "utf-8"
         for name, *ids in found:
             kinds = [_ids(kind, some) for kind, some in zip(("creature", "item", "object"), ids, strict=True) if some]
-            print("\t".join([printable(name), *kinds]).encode(encoding, "backslashreplace").decode(encoding))
+            print("\t".join([printable(name), *kinds]))
     if not found:
         say("note", f"no model in {game.data.origin} matches {pattern!r}")
     return 0 if found else 1

@@ -1,6 +1,5 @@
 """`oldbones info`. The tables are plain text: they print at once, and no name can act as markup."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from json import dumps
 from pathlib import Path
@@ -12,17 +11,16 @@ from oldbones.notices import Kind, Notice
 
 type Facts = dict[str, Any]
 
-_DEFAULT_OPTIONS = ModelOptions()
 _WIDEST_PADDING = 80
 
 
-def info(model: Path | None = None, /, *, json: bool = False, options: ModelOptions = _DEFAULT_OPTIONS) -> None:
+def info(model: Path | None = None, /, *, json: bool = False, options: ModelOptions = ModelOptions()) -> None:
     """Show what a model holds, and the shader of each batch.
 
     Parameters
     ----------
     model
-        An M2 or .x file.
+        An M2 or .x file, or a name in the data.
     json
         Print everything as JSON, warnings included.
     """
@@ -32,9 +30,7 @@ def info(model: Path | None = None, /, *, json: bool = False, options: ModelOpti
     if json:
         print(dumps(facts, indent=2))
         return
-    text = "\n".join(printable(line.rstrip()) for line in _lines(facts))
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    print("\n".join(printable(line.rstrip()) for line in _lines(facts)), flush=True)
     report(Notice(Kind(warning["kind"]), warning["message"]) for warning in facts["warnings"])
 
 

@@ -18,6 +18,7 @@ _DISPLAY = section("In place of a path", 1)
 _CHARACTER = section("Characters", 4)
 _IDS = re.compile(r"(\d{1,10})(?:(?:-|\.\.)(\d{1,10}))?")
 _EVERY_ID = range(1 << 31)
+NO_MODEL = "name a model: a path, or --creature, --item, --object or --race"
 
 
 def parse_ids(texts: list[str], option: str) -> list[range]:
@@ -44,7 +45,7 @@ def _text_of(path: Path) -> str:
 @section("Finding and reading", 2)
 @dataclass(frozen=True)
 class ModelOptions:
-    data: list[Path] = field(default_factory=list)
+    data: Annotated[list[Path], Parameter(metavar="PATH")] = field(default_factory=list)
     "A game folder, an MPQ archive or an extracted tree. Repeatable, and the first wins; also OLDBONES_DATA."
 
     creature: Annotated[list[str], _DISPLAY, Parameter(metavar="IDS")] = field(default_factory=list)
@@ -56,25 +57,25 @@ class ModelOptions:
     object: Annotated[list[str], _DISPLAY, Parameter(metavar="IDS")] = field(default_factory=list)
     "A game object's display id, or several."
 
-    race: Annotated[str | None, _DISPLAY] = None
+    race: Annotated[str | None, _DISPLAY, Parameter(metavar="NAME|ID")] = None
     "A character of this race, by name or id. With --item, the race that a helm is shaped for."
 
-    sex: Annotated[str | None, _CHARACTER, Parameter(alias="--gender")] = None
+    sex: Annotated[str | None, _CHARACTER, Parameter(alias="--gender", metavar="SEX")] = None
     "male (the default) or female."
 
-    skin: Annotated[int | None, _CHARACTER, Parameter(alias="--skin-color")] = None
+    skin: Annotated[int | None, _CHARACTER, Parameter(alias="--skin-color", metavar="N")] = None
     "The skin colour. This and the other features count from 0, as in the game's database."
 
-    face: Annotated[int | None, _CHARACTER] = None
+    face: Annotated[int | None, _CHARACTER, Parameter(metavar="N")] = None
     "The face."
 
-    hair_style: Annotated[int | None, _CHARACTER, Parameter(alias="--hair")] = None
+    hair_style: Annotated[int | None, _CHARACTER, Parameter(alias="--hair", metavar="N")] = None
     "The hair style."
 
-    hair_color: Annotated[int | None, _CHARACTER] = None
+    hair_color: Annotated[int | None, _CHARACTER, Parameter(metavar="N")] = None
     "The hair colour."
 
-    facial_hair: Annotated[int | None, _CHARACTER] = None
+    facial_hair: Annotated[int | None, _CHARACTER, Parameter(metavar="N")] = None
     "The beard, tusks, earrings or markings."
 
     equip: Annotated[list[str], _CHARACTER, Parameter(metavar="SLOT=ID")] = field(default_factory=list)
@@ -83,19 +84,19 @@ class ModelOptions:
         "mainhand, offhand or ranged. Repeatable."
     )
 
-    texture: list[str] = field(default_factory=list)
-    "An image for the replaceable skin, or SLOT=IMAGE, or NAME=IMAGE. Repeatable."
+    texture: Annotated[list[str], Parameter(metavar="IMAGE")] = field(default_factory=list)
+    "An image for the replaceable skin, by its path or its name beside the model. Or SLOT=IMAGE, or NAME=IMAGE."
 
-    listfile: Path | None = None
+    listfile: Annotated[Path | None, Parameter(metavar="FILE")] = None
     "A file of id;path lines that names what a chunked M2 refers to by id."
 
-    animations_from: list[Path] = field(default_factory=list)
+    animations_from: Annotated[list[Path], Parameter(metavar="FILE")] = field(default_factory=list)
     "A .x file whose clips are applied to a .x model. Repeatable."
 
-    ranges: Annotated[list[str], Parameter(name="--range")] = field(default_factory=list)
+    ranges: Annotated[list[str], Parameter(name="--range", metavar="FIRST:LAST")] = field(default_factory=list)
     "FIRST:LAST cuts the clips to these ticks. NAME=FIRST:LAST makes a clip of them, and is repeatable."
 
-    encoding: str | None = None
+    encoding: Annotated[str | None, Parameter(metavar="NAME")] = None
     "The encoding of the names in a .x file."
 
     ticks_per_second: Annotated[float | None, Parameter(alias="--tick-rate", metavar="N")] = None
@@ -104,6 +105,8 @@ class ModelOptions:
     def load(self, path: Path | None) -> Model:
         from oldbones.loading import load
 
+        if not (path or self.id_spans() or self.race):
+            raise UsageError(NO_MODEL)
         return load(path, **self.keywords(), **self.display())
 
     def keywords(self) -> dict[str, Any]:

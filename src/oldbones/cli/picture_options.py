@@ -7,55 +7,57 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from oldbones.cli.sections import section
 from oldbones.errors import UsageError
 
 
-@Parameter(name="*", group="The picture")
+@Parameter(name="*")
+@section("The picture", 0)
 @dataclass(frozen=True)
 class PictureOptions:
-    animation: str | None = None
+    animation: Annotated[str | None, Parameter(metavar="NAME|INDEX")] = None
     "A clip's name or index. By default Stand (or a spell's Hold), else the first."
 
-    time: float | None = None
+    time: Annotated[float | None, Parameter(metavar="SECONDS")] = None
     "Seconds into the clip. By default its start, or where a spell shows best."
 
-    size: str = "512"
+    size: Annotated[str, Parameter(metavar="N|WxH")] = "512"
     "Pixels: one number for a square, or WIDTHxHEIGHT."
 
-    camera: str | None = None
+    camera: Annotated[str | None, Parameter(metavar="NAME|INDEX")] = None
     "portrait, character, scene or an index for one of the model's own, or orbit. By default only a scene uses its own."
 
-    yaw: float | None = None
+    yaw: Annotated[float | None, Parameter(metavar="DEGREES")] = None
     "Degrees round from the model's front. By default 35, or 65 for something long."
 
-    pitch: float | None = None
+    pitch: Annotated[float | None, Parameter(metavar="DEGREES")] = None
     "Degrees above the model. By default 15, or 45 for something flat."
 
-    zoom: float = 1.0
+    zoom: Annotated[float, Parameter(metavar="FACTOR")] = 1.0
     "1 fills the picture."
 
-    background: str = "transparent"
-    "A CSS colour, such as white or '#203040'."
+    background: Annotated[str, Parameter(metavar="COLOUR")] = "transparent"
+    "A CSS colour, such as white, 203040 or '#203040'."
 
-    ambient: float | None = None
+    ambient: Annotated[float | None, Parameter(metavar="LEVEL")] = None
     "The light that comes from all round; by default 0.55. Any of these four puts out the model's own lights."
 
-    sun: float | None = None
+    sun: Annotated[float | None, Parameter(metavar="LEVEL")] = None
     "The light that comes from one direction; by default 0.6."
 
-    sun_yaw: float | None = None
+    sun_yaw: Annotated[float | None, Parameter(metavar="DEGREES")] = None
     "Degrees to the right of the camera; by default -35."
 
-    sun_pitch: float | None = None
+    sun_pitch: Annotated[float | None, Parameter(metavar="DEGREES")] = None
     "Degrees above the camera; by default 40."
 
-    effects: Annotated[bool, Parameter(negative="--no-effects")] = True
-    "Draw particles and ribbons."
+    no_effects: bool = False
+    "Leave out particles and ribbons."
 
-    seed: int = 0
+    seed: Annotated[int, Parameter(metavar="N")] = 0
     "Another number gives other particles."
 
-    speed: float | None = None
+    speed: Annotated[float | None, Parameter(metavar="N")] = None
     "Units a second that the model travels, leaving its particles behind. By default the clip's own."
 
     animate: bool = False
@@ -64,10 +66,10 @@ class PictureOptions:
     turntable: bool = False
     "Go once round the model, while the clip plays or at --time."
 
-    seconds: float | None = None
+    seconds: Annotated[float | None, Parameter(metavar="N")] = None
     "The length of the loop. By default one run of the clip, or about 4 seconds a turn."
 
-    fps: float = 25.0
+    fps: Annotated[float, Parameter(metavar="N")] = 25.0
     "Frames a second."
 
     device: Literal["cpu", "gpu"] = "cpu"
@@ -82,6 +84,7 @@ class PictureOptions:
         light = {name: level for name, level in levels.items() if level is not None}
         if not all(map(isfinite, light.values())):
             raise UsageError("the light's levels and angles must be finite numbers")
+        keywords["effects"] = not keywords.pop("no_effects")
         return keywords | {"size": self._pixels(), "light": Lighting.studio(**light) if light else None}
 
     def _pixels(self) -> tuple[int, int]:

@@ -9,13 +9,12 @@ from oldbones.cli.batch_options import BatchOptions
 from oldbones.cli.messages import progress_bar, report
 from oldbones.cli.model_options import ModelOptions
 from oldbones.cli.picture_options import PictureOptions
-from oldbones.cli.sections import section
 
 
 def render(
     *models: Path,
-    output: Annotated[Path, Parameter(alias="-o")],
-    picture: Annotated[PictureOptions, section("The picture", 0)] = PictureOptions(),
+    output: Annotated[Path, Parameter(alias="-o", metavar="OUT")],
+    picture: PictureOptions = PictureOptions(),
     reading: ModelOptions = ModelOptions(),
     batch: BatchOptions = BatchOptions(),
 ) -> int:
@@ -37,8 +36,6 @@ def render(
     model = reading.load(models[0] if models else None)
     from oldbones.picture_files import save_picture
 
-    try:
-        save_picture(model, output, progress=progress_bar, **keywords)
-    finally:
-        report(model.warnings)
+    save_picture(model, output, progress=progress_bar, **keywords)
+    report(model.warnings)
     return 0

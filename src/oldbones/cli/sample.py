@@ -1,4 +1,4 @@
-"""`oldbones sample`"""
+"""`oldbones sample`."""
 
 from pathlib import Path
 
