@@ -34,9 +34,9 @@ def test_an_input_is_known_under_another_name(tmp_path):
 
 def test_a_folder_or_a_file_in_the_way(tmp_path):
     (tmp_path / "file").touch()
-    for target in (tmp_path, tmp_path / "file" / "a"):
-        with pytest.raises(OldbonesError, match="cannot be written"):
-            write_files({target: b""})
+    for name, cause in {"": "not a plain file", "file/a": "file is a file, not a folder"}.items():
+        with pytest.raises(OldbonesError, match=f"cannot be written: .*{cause}"):
+            write_files({tmp_path / name: b""})
 
 
 @pytest.mark.parametrize(

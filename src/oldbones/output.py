@@ -17,8 +17,9 @@ class WriteError(OldbonesError):
     """A fault of the place that is written to, such as a full disk, and not of the input."""
 
     @classmethod
-    def at(cls, path: object, cause: OSError) -> WriteError:
-        return cls(f"{path}: cannot be written: {cause.strerror}")
+    def at(cls, path: Path, cause: OSError) -> WriteError:
+        in_the_way = next((f"{each} is a file, not a folder" for each in path.parents if each.is_file()), None)
+        return cls(f"{path}: cannot be written: {in_the_way or cause.strerror}")
 
 
 def portable_name(name: str) -> str:
@@ -40,7 +41,7 @@ def write_files(contents: Mapping[Path, Buffer], inputs: Iterable[Path] = ()) ->
             drafts[target].replace(target)
             del drafts[target]
     except OSError as error:
-        raise WriteError.at(target or error.filename, error) from error
+        raise WriteError.at(target or Path(error.filename), error) from error
     finally:
         for draft in drafts.values():
             _discard(draft)

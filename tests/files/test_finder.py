@@ -3,6 +3,7 @@ import os
 import pytest
 from support.mpq_files import settle, write_tree
 
+import oldbones
 from oldbones.errors import OldbonesError
 from oldbones.files.data import open_data
 from oldbones.files.finder import Finder
@@ -130,3 +131,15 @@ def test_a_model_inside_a_source():
 
 def test_names_lose_their_way_out():
     assert split_name(" C:\\..\\a//./b\\..\\c.blp ") == ["a", "b", "c.blp"]
+
+
+def test_texture_folders_inside_and_beside(root):
+    write_tree(root / "tree/models", {"home/Textures/in.blp": b"", "texture/by.blp": b"", "other/no.blp": b""})
+    folders = Finder.on_disk(root / "tree/models/home/model.m2").texture_folders()
+    assert [name for folder in folders for name in folder.names()] == ["in.blp", "by.blp"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("data", "a folder, not a file"), ("a\0b\n.m2", r"a\\x00b\\n.m2: cannot")])
+def test_a_path_that_is_no_file_gets_one_line(root, name, cause):
+    with pytest.raises(OldbonesError, match=cause):
+        oldbones.load(root / name)

@@ -113,3 +113,30 @@ def test_a_clip_moves_every_copy_of_a_frame():
 def test_a_tick_past_32_bits():
     with pytest.raises(OldbonesError, match="does not fit in 32 bits"):
         read(frame("A", mesh()) + clip("A", keys(2, {1 << 33: (0, 0, 0)})))
+
+
+def test_a_list_of_keys_that_ends_after_its_first_tick():
+    with pytest.raises(OldbonesError, match="ends before the number of values"):
+        read(frame("A", mesh()) + clip("A", "AnimationKey { 2; 1; 0; }"))
+
+
+def test_the_hub_of_a_large_fan_has_a_vertex_for_each_normal():
+    count = 40
+    rim = [(np.cos(at / 7), np.sin(at / 7), 0) for at in range(count + 1)]
+    listed = (
+        "".join(f"{at};1;0;" for at in range(count))
+        + f"{count};"
+        + "".join(f"3;{at},{at},{at};" for at in range(count))
+    )
+    faces = [(0, at + 1, at + 2) for at in range(count)]
+    made = read(mesh(f"MeshNormals {{ {count}; {listed} }}", [(0, 0, 0), *rim], faces)).mesh
+    slopes = made.normals[made.triangles, 0] / made.normals[made.triangles, 1]
+    np.testing.assert_allclose(slopes, np.arange(count).repeat(3).reshape(-1, 3), rtol=1e-5)
+
+
+def test_a_long_text_in_an_effect_does_not_hide_its_texture():
+    parameters = f'EffectParamString {{ "notes"; "{"a" * 9000}"; }} EffectParamString {{ "map"; "a.png"; }}'
+    members = f'TextureFilename {{ ""; }} EffectInstance {{ "a.fx"; {parameters} }}'
+    material = f"Material {{ 1;1;1;1;; 0; 0;0;0;; 0;0;0;; {members} }}"
+    model = read(mesh(f"MeshTextureCoords {{ 3; 0;0; 0;1; 1;0; }} MeshMaterialList {{ 1; 1; 0; {material} }}"))
+    assert [texture.name for texture in model.textures] == ["a.png"]

@@ -25,6 +25,8 @@ def dwords(*words):
         ("#define A\n#ifdef A\n#define AT 12\n#endif\n#ifndef A\n#define AT 16\n#endif", "AT"),
         ("#define AT 16\n#undef AT\nconst int AT = 12;", "AT"),
         ("struct V { float a[3]; };", "sizeof(V) + sizeof(V) - 12"),
+        ("struct V { float a[2], b; };", "sizeof(V) - offsetof(V, a)"),
+        ("#if __has_feature(x)\n#define AT 16\n#else\n#define AT 12\n#endif", "AT"),
     ],
 )
 def test_preprocessing(prelude, offset):
@@ -91,6 +93,7 @@ def test_an_include_from_another_tree_is_found_by_its_own_name(tmp_path):
         ("vs_1_1\ndcl_position v0\ndcl_normal v0", "v0 is declared twice"),
         (dwords(VERSION, DCL, 0x80000000, 0x900F0000, DCL, 0x80000003, 0x900F0000, END), "v0 is declared twice"),
         ("vs_1_1\nmov c[a0.x], v0", "a0 cannot choose"),
+        ("vs_1_1\ndef c0, (1.0, 0, 0, 0", r"expected '\)'"),
         ("vs_1_1\nmov r0, c99999", "no register c99999"),
         ('char a[] = "vs_1_1 mov oPos, v0"; char b[] = "vs_1_1 mov oPos, v1";', "holds 2 shaders"),
         ("DWORD code[] = { 0xFFFE0101, -1 };", "array of bytes or of DWORDs"),
@@ -108,9 +111,20 @@ def test_bytecode_starts_with_a_version():
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [('{"DXT": 1}', "true or false"), (" " * 5_000_000, "far larger")], ids=["flag", "size"]
+    ("text", "message"),
+    [
+        ('{"DXT": 1}', "true or false"),
+        (" " * 5_000_000, "far larger"),
+        ('{"\\nMaxTextureWidth": 1}', r"'\\nMaxTextureWidth' is not"),
+    ],
+    ids=["flag", "size", "slip"],
 )
 def test_faults_of_caps(text, message, tmp_path):
     (tmp_path / "caps.json").write_text(text)
     with pytest.raises(OldbonesError, match=message):
         d3d.read_caps(tmp_path / "caps.json")
+
+
+def test_a_constant_in_brackets():
+    plain, bracketed = (f"vs_1_1\ndef c0, {value}, 0, 0, 0\nmov oPos, c0" for value in ("-1.5", "(-1.5f)"))
+    assert d3d.read_shader(bracketed) == d3d.read_shader(plain)

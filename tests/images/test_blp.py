@@ -140,3 +140,8 @@ def test_the_writer(encoding, colour_error, alpha_error):
     assert errors[..., :3].max() <= colour_error
     assert errors[..., 3].max() <= alpha_error
     assert image.stored_level(3).shape == (1, 1, 4)
+
+
+def test_an_unknown_content_is_named():
+    with pytest.raises(OldbonesError, match="content: is 2"):
+        read_blp(patched(write_blp(noise(4, 4), "dxt1"), 4, 2), "a.blp")

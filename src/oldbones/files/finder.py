@@ -50,6 +50,10 @@ class Finder:
         places += [f"in {source.origin}" for source in (*self._given_trees, self.data) if source]
         return ", ".join(places)
 
+    def texture_folders(self) -> list[Source]:
+        """The folders called `textures` or `texture` inside the model's folder, and then those beside it."""
+        return [*(Subfolder(self.home, name) for name in _TEXTURE_FOLDERS), *self._siblings]
+
     def _places(self, name: str) -> Iterator[tuple[Source, str]]:
         """The whole name comes first, as a file beside the model may share only its last part by chance."""
         parts = split_name(name)[-_MOST_FOLDERS_IN_A_NAME:]

@@ -7,7 +7,7 @@ from functools import partial
 from io import FileIO
 from operator import attrgetter
 from pathlib import Path
-from stat import S_ISREG
+from stat import S_ISDIR, S_ISREG
 from unicodedata import normalize
 
 from oldbones import limits
@@ -25,12 +25,15 @@ def read_bytes(path: Path | str) -> bytes:
     try:
         status = os.stat(path)  # noqa: PTH116
         if not S_ISREG(status.st_mode):
-            raise OldbonesError(f"{path}: is not a plain file")
+            kind = "a folder, not a file" if S_ISDIR(status.st_mode) else "not a plain file"
+            raise OldbonesError(f"{path}: is {kind}")
         limits.FILE_BYTES.check(status.st_size, str(path))
         with FileIO(path) as file:
             return file.readall()
     except OSError as error:
         raise OldbonesError(f"{path}: cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise OldbonesError(f"{path}: cannot be the name of a file") from error
 
 
 def file_at(path: Path) -> File:

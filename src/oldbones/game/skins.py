@@ -42,7 +42,10 @@ def apply_tables(game: Game, model: Model, finder: Finder, path: str, outfit: Ou
 
 def _as_asked(game: Game, model: Model, finder: Finder, parts: list[str], outfit: Outfit) -> Model:
     """The race and sex are the model's own, unless the caller says others."""
-    game.table(SECTIONS)  # its absence is the cause to report
+    try:
+        game.table(SECTIONS)  # its absence is the cause to report
+    except UsageError as error:
+        raise UsageError(f"{error}; --texture names the image of a creature's skin") from None
     race, sex = race_with_model(game, {row.id for row in _model_rows(game, parts)}) or (None, 0)
     if outfit.race is not None:
         race = find_race(game, outfit.race)
