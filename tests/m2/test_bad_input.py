@@ -69,8 +69,8 @@ IRREGULAR = {
     "earlier than the key before": moving({500: (0, 0, 0), 100: (1, 0, 0)}),
     "keys are not numbers": moving({0: (np.inf, 0, 0)}),
     "alias leads to no real": build(simple(sequences=[Sequence(alias_of=1), Sequence(alias_of=0)])),
-    "a name is padded": build(simple(textures=[Texture("a.blp \0\0junk")])),
-    "a name is cut short": with_name_length(2),
+    "is padded": build(simple(textures=[Texture("a.blp \0\0junk")])),
+    "is cut short": with_name_length(2),
 }
 
 

@@ -8,8 +8,8 @@ from operator import index
 from pathlib import Path
 from typing import cast
 
-from oldbones.errors import OldbonesError
-from oldbones.model.animation import Animation
+from oldbones.errors import OldbonesError, UsageError
+from oldbones.model.animation import Animation, Channel
 from oldbones.model.effects import Effects
 from oldbones.model.guarantees import require, require_indices
 from oldbones.model.image import Texture
@@ -72,15 +72,15 @@ class Model:
         return effects
 
     def animation(self, choice: str | int | Animation | None) -> Animation:
-        """The clip with this name (in any letter case) or index. None gives the rest shape."""
+        """The clip with this name (in any letter case) or index. None or "rest" gives the rest shape."""
         if choice is None or isinstance(choice, Animation):
-            return choice or self.rest
+            return self._own(choice) if choice else self.rest
         if not isinstance(choice, str):
             if 0 <= index(choice) < len(self.animations):
                 return self.animations[choice]
             raise OldbonesError(f"{self.origin}: has no animation {choice}: it has {len(self.animations)}, from 0")
         for spelling in (str, str.casefold):
-            for animation in self.animations:
+            for animation in (*self.animations, self.rest):
                 if spelling(animation.name) == spelling(choice):
                     return animation
         if choice.isdecimal():
@@ -105,6 +105,12 @@ class Model:
         """Every file on disk that belongs to the model, which no output may replace."""
         yield from self.files
         yield from filter(None, (texture.source.path for texture in self.textures))
+
+    def _own(self, clip: Animation) -> Animation:
+        bones = clip.tracks(Channel.TRANSLATION)
+        if bones is not None and len(bones) != len(self.skeleton):
+            raise UsageError(f"{self.origin}: has {len(self.skeleton)} bones, but {clip.name} moves {len(bones)}")
+        return clip
 
     def _suggest(self, wanted: str) -> str:
         from difflib import get_close_matches

@@ -25,7 +25,8 @@ def read_batches(m2: M2File, profile: Block, parts: tuple[Part, ...]) -> tuple[B
     for record in records:
         if record.section >= len(parts):
             raise profile.binary.error("batches", f"one draws section {record.section}, but there are {len(parts)}")
-    limits.TRIANGLES.check(sum(parts[record.section].triangle_count for record in records), profile.binary.origin)
+    drawn = sum(parts[record.section].triangle_count for record in records)
+    limits.REUSED.check(drawn - profile.count("indices") // 3, profile.binary.origin)
     lookups = Lookups(m2)
     finals = _final_values(m2, lookups, [lookups.resolve(record) for record in records])
     return tuple(_batch(m2, lookups, record, final) for record, final in zip(records, finals, strict=True))

@@ -63,13 +63,14 @@ class M2File:
             return ""
         room = self.body.binary.data[offset : offset + _LONGEST_NAME].tobytes()
         name, terminator, rest = room[:count].partition(b"\0")
+        if not terminator and not name.lower().endswith(ending.encode()):
+            name = room.partition(b"\0")[0]
+        text = name.strip().decode(errors="replace")
         if not terminator:
-            if not name.lower().endswith(ending.encode()):
-                name = room.partition(b"\0")[0]
-            self.warn(Kind.REPAIRED, field, "a name is cut short")
+            self.warn(Kind.REPAIRED, field, f"{text!r} is cut short by its stated length, and was read whole")
         elif rest or name != name.strip():
-            self.warn(Kind.REPAIRED, field, "a name is padded")
-        return name.strip().decode(errors="replace")
+            self.warn(Kind.REPAIRED, field, f"{text!r} is padded with spaces or stray bytes, which were ignored")
+        return text
 
     @cached_property
     def rigs(self) -> list[Rig]:

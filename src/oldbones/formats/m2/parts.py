@@ -23,7 +23,7 @@ def read_parts(m2: M2File, profile: Block, mesh: Mesh, joint_count: int, slots: 
     geosets, bones = sections["id"].tolist(), sections["center_bone"].tolist()
     indices = zip(*(sections[field].tolist() for field in ("level", "first_index", "index_count")), strict=True)
     spans = [_triangle_span(m2, profile, section, *fields) for section, fields in enumerate(indices)]
-    limits.TRIANGLES.check(sum(count for _, count in spans), profile.binary.origin)
+    limits.REUSED.check(sum(count for _, count in spans) - len(mesh.triangles), profile.binary.origin)
     if character := is_character(geosets, slots):
         shown = character_geosets(geosets, _flesh(m2, profile, geosets, slots))
     else:

@@ -51,7 +51,7 @@ def read_m2(data: bytes, file: File, finder: Finder, options: ReadOptions, *, pr
         decode_effects=effects.effects,
         sort_by_priority=bool(m2.flags & ModelFlag.SORT_BY_PRIORITY.value),
         details={
-            "internal_name": m2.text("name", *m2.body.header["name"]),
+            "internal_name": m2.text("internal name", *m2.body.header["name"]),
             "flags": m2.flags,
             "chunked": bool(m2.chunks),
             "skin_profile": profile,

@@ -25,6 +25,7 @@ from oldbones.threads import in_parallel, thread_count
 _NO_COLORS = np.empty((0, 4), np.float32)
 _NO_COLORS.setflags(write=False)
 _UNUSED_MATRICES = (np.zeros((2, 3), np.float32),) * MOST_STAGES
+_USUAL_PIXELS = 512 * 512  # a smaller picture may have more layers, for the same cost
 _TOUCHES_A_THREAD = 64  # a frame with less to draw is done before another thread wakes
 
 
@@ -59,7 +60,7 @@ class CpuRenderer:
         polygon, near = np.empty(POLYGON_FLOATS, np.float32), float(frame.camera.near)
         while True:  # twice at most: clipping may make more triangles than went in
             triangles = np.empty(room + 1, TRIANGLE)
-            count, touches = set_up_triangles(
+            count, touches, pixels = set_up_triangles(
                 vertices.clip, corners, draws, states, (width, height), near, polygon, triangles
             )
             if count <= room:
@@ -67,6 +68,7 @@ class CpuRenderer:
             room = count
 
         limits.TILE_TOUCHES.check(touches, "picture")
+        limits.OVERDRAW.check(pixels / max(width * height, _USUAL_PIXELS), "picture")
         bin_starts = np.zeros(_whole_tiles(width) * _whole_tiles(height) + 2, np.int64)
         bins = np.empty(touches, np.uint32)
         bin_triangles(triangles[:count], _whole_tiles(width), bin_starts, bins)

@@ -22,9 +22,9 @@ def set_up_triangles(
     near: float,
     polygon: Floats,
     out: Array,
-) -> tuple[int, int]:
-    """Gives how many triangles show, and how many tiles they touch. `out` holds them if it is longer than that."""
-    count, touches = 0, 0
+) -> tuple[int, int, int]:
+    """Gives how many triangles show, and the tiles and pixels that they cost. `out` holds them if it is longer."""
+    count, touches, pixels = 0, 0, 0
     for draw in range(len(draws)):
         two_sided = states[draws[draw].state].two_sided
         for source in range(draws[draw].first_triangle, draws[draw].end_triangle):
@@ -37,10 +37,9 @@ def set_up_triangles(
                 if _set_up(triangle, fan, size, two_sided):
                     triangle.draw, triangle.source = draw, source
                     count += 1
-                    touches += _tiles_between(triangle.left, triangle.right) * _tiles_between(
-                        triangle.top, triangle.bottom
-                    )
-    return count, touches
+                    touches += _tiles_touched(triangle)
+                    pixels += _most_pixels(triangle)
+    return count, touches, pixels
 
 
 @inline
@@ -93,8 +92,16 @@ def _project(corner: Vector, size: tuple[int, int]) -> tuple[Vector, Vector]:
 
 
 @inline
-def _tiles_between(first: int, last: int) -> int:
-    return last // TILE - first // TILE + 1
+def _tiles_touched(triangle: Record) -> int:
+    columns = triangle.right // TILE - triangle.left // TILE + 1
+    return int(columns * (triangle.bottom // TILE - triangle.top // TILE + 1))
+
+
+@inline
+def _most_pixels(triangle: Record) -> int:
+    x, y = triangle.x, triangle.y
+    area = ((x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])) >> (2 * SUBPIXEL_BITS + 1)
+    return int(min(area, (triangle.right - triangle.left + 1) * (triangle.bottom - triangle.top + 1)))
 
 
 @kernel
