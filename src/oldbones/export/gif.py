@@ -97,6 +97,6 @@ def _encode_patch(patch: _Patch, palette: PIL.Image.Image, solid: bool) -> bytes
 
     picture = PIL.Image.fromarray(np.ascontiguousarray(patch.pixels)).convert("RGB")
     nearest = picture.quantize(palette=palette, dither=PIL.Image.Dither.NONE)
-    indices = PIL.Image.fromarray(np.where(patch.drawn, nearest, np.uint8(_BACKDROP)))
+    indices = PIL.Image.fromarray(np.where(patch.drawn, np.asarray(nearest), np.uint8(_BACKDROP)))
     manner = {"disposal": _KEEP_CANVAS} if solid else {"disposal": _CLEAR_CANVAS, "transparency": _BACKDROP}
     return b"".join(PIL.GifImagePlugin.getdata(indices, patch.box[:2], duration=patch.milliseconds, **manner))
