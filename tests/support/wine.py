@@ -19,6 +19,14 @@ _ENVIRONMENT = {
     "LIBGL_ALWAYS_SOFTWARE": "1",
 }
 _SECONDS = 180
+# Wine's server kills a process that is slow to exit, as happens on a busy machine, and its own status is then lost.
+_RUN = """
+for attempt in 1 2 3; do
+    wine "$@" >printed.txt; status=$?
+    [ $status = 137 ] || break
+done
+cat printed.txt; wineserver -k; wineserver -w; exit $status
+"""
 
 
 def need_wine():
@@ -41,9 +49,7 @@ def run(program, *arguments, cwd):
     with (_HOME / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         _make_prefix()
-        return _on_screen(
-            'wine "$@"; status=$?; wineserver -k; wineserver -w; exit $status', [program, *arguments], cwd
-        )
+        return _on_screen(_RUN, [program, *arguments], cwd)
 
 
 @cache
