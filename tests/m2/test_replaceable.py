@@ -66,6 +66,18 @@ def test_skin_sets(model, slots, names, expected):
     assert sets(model, slots, names) == expected
 
 
+@pytest.mark.parametrize("folder", ["Models/Textures", "texture"])
+def test_a_kindred_skin_in_a_texture_folder(tmp_path, folder):
+    (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "Models").mkdir(exist_ok=True)
+    path = write_built(tmp_path / "Models", simple(name="Wolf", textures=[Texture(slot=11)]))
+    chosen = []
+    for name in (f"{folder}/BearSkin.blp", f"{folder}/WolfSkinRed.blp", "Models/WolfSkinTan.blp"):
+        (tmp_path / name).touch()
+        chosen.append(oldbones.load(path).textures[0].source.path)
+    assert chosen == [None, tmp_path / folder / "WolfSkinRed.blp", tmp_path / "Models/WolfSkinTan.blp"]
+
+
 def test_a_fixed_texture_is_not_a_skin():
     assert sets("Wolf", [11], "Wolf WolfTeeth WolfWhite", ["Creature\\Wolf\\WOLFTEETH.BLP", "wolf.blp"]) == [
         "WolfWhite"

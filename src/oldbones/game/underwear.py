@@ -21,7 +21,7 @@ def with_underwear(game: Game, model: Model, finder: Finder) -> Model:
     parts = re.fullmatch(r"(?i)(.+)skin(\d+_\d+\.blp)", skin.name) if skin else None
     if not (skin and parts):
         return model
-    found = ((region, finder.home.find(f"{parts[1]}{piece}{parts[2]}")) for region, piece in _PIECES.items())
+    found = ((region, finder.find(f"{parts[1]}{piece}{parts[2]}")) for region, piece in _PIECES.items())
     painted = [(region, file) for region, file in found if file]
     if not (painted and source.origin):  # asking for the origin tells the user which skin was chosen
         return model

@@ -12,7 +12,7 @@ from operator import eq
 from typing import NamedTuple
 
 from oldbones.files.finder import Finder
-from oldbones.files.source import File, split_name
+from oldbones.files.source import File, Source, split_name
 from oldbones.formats.m2.names import BODY, CREATURE_SKINS, EXTRA, HAIR, OBJECT
 from oldbones.model import Texture
 
@@ -43,25 +43,34 @@ def skin_sets(model_name: str, textures: Iterable[Texture], finder: Finder) -> l
     `model_name` is the file's name without its suffix. A set may leave slots out.
     """
     textures = list(textures)
+    beside = _sets_in(finder.home, model_name, textures, finder)
+    if any(found.keys() - {HAIR} for found in beside):
+        return beside
+    elsewhere = (_sets_in(folder, model_name, textures, finder) for folder in finder.texture_folders())
+    return next(filter(None, elsewhere), beside)
+
+
+def _sets_in(folder: Source, model_name: str, textures: list[Texture], finder: Finder) -> list[dict[int, File]]:
     slots = {texture.slot for texture in textures}
-    names = finder.home.names()
     fixed = {_key(split_name(texture.name)[-1]) for texture in textures if split_name(texture.name)}
     own = _model_key(model_name)
-    rivals = {_model_key(name[:-3]) for name in names if name.casefold().endswith(".m2")} - {own}
-    keyed = ((name, _key(name)) for name in names if name.casefold().endswith(".blp"))
+    rivals = {_model_key(name[:-3]) for name in finder.home.names() if name.casefold().endswith(".m2")} - {own}
+    keyed = ((name, _key(name)) for name in folder.names() if name.casefold().endswith(".blp"))
     images = [_Candidate(name, key, _shared_length(key, own)) for name, key in keyed]
+    if folder is not finder.home:  # it may serve many models, so only a kindred name counts
+        images = [image for image in images if _is_related(image, own)]
     candidates = sorted((it for it in images if it.key not in fixed and not _EFFECT.search(it.rest)), key=_rank)
     # With nothing else there, a model's namesake is its skin, even if some of its batches name that outright.
     candidates = candidates or [image for image in images if image.key == own]
     if BODY in slots:
-        return _character_sets(model_name, slots, candidates, finder)
+        return _character_sets(model_name, slots, candidates, folder, finder)
     if creature_slots := [slot for slot in CREATURE_SKINS if slot in slots]:
         named = _creature_sets(creature_slots, _creature_candidates(own, rivals, candidates))
     elif OBJECT in slots:
         named = [{OBJECT: found.name} for found in _item_candidates(own, rivals, candidates)]
     else:
         return []
-    return [files for choice in named if (files := _found(choice, finder))]
+    return [files for choice in named if (files := _found(choice, folder))]
 
 
 def _key(file_name: str) -> str:
@@ -81,8 +90,12 @@ def _rank(candidate: _Candidate) -> tuple[object, ...]:
     return -candidate.shared, not plain, "skin" not in candidate.key, candidate.key
 
 
-def _found(names: dict[int, str], finder: Finder) -> dict[int, File]:
-    return {slot: file for slot, name in names.items() if (file := finder.home.find(name))}
+def _found(names: dict[int, str], folder: Source) -> dict[int, File]:
+    return {slot: file for slot, name in names.items() if (file := folder.find(name))}
+
+
+def _is_related(candidate: _Candidate, own: str) -> bool:
+    return candidate.shared >= min(_RELATED_LETTERS, len(own))
 
 
 def _belongs_to_rival(candidate: _Candidate, rivals: set[str]) -> bool:
@@ -107,7 +120,7 @@ def _runs_on(candidate: _Candidate, own: str) -> bool:
 
 
 def _creature_candidates(own: str, rivals: set[str], candidates: list[_Candidate]) -> list[_Candidate]:
-    related = [found for found in candidates if found.shared >= min(_RELATED_LETTERS, len(own))]
+    related = [found for found in candidates if _is_related(found, own)]
     unclaimed = [found for found in related if not _belongs_to_rival(found, rivals)]
     at_home = not rivals and len(candidates) <= _FEW_SKINS
     # Models of one family often share their skins, so a rival's are better than none.
@@ -153,7 +166,7 @@ def _difference(lead: _Candidate, other: _Candidate) -> tuple[bool, int]:
 
 
 def _character_sets(
-    model_name: str, slots: set[int], candidates: list[_Candidate], finder: Finder
+    model_name: str, slots: set[int], candidates: list[_Candidate], folder: Source, finder: Finder
 ) -> list[dict[int, File]]:
     bodies = [found for found in candidates if re.fullmatch(r"skin\d+", found.rest)]
     bodies = bodies or [found for found in candidates if re.search(r"(?<!pelvis|.torso)skin\d*$", found.key)]
@@ -163,5 +176,5 @@ def _character_sets(
     sets = []
     for body in bodies:
         extra = {EXTRA: f"{body.name[:-4]}_Extra.blp"} if EXTRA in slots else {}
-        sets.append(_found({BODY: body.name} | extra, finder))
+        sets.append(_found({BODY: body.name} | extra, folder))
     return [found | {HAIR: hair} for found in sets or [{}]] if hair else sets
