@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from oldbones.cli import messages
-from oldbones.cli.messages import printable, progress_bar, say
+from oldbones.cli.messages import progress_bar, say
 from oldbones.cli.model_options import NO_MODEL, ModelOptions
 from oldbones.cli.sections import section
-from oldbones.errors import UsageError
+from oldbones.errors import UsageError, printable
 from oldbones.files.patterns import is_pattern
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from oldbones.cli.messages import printable, report, say
+from oldbones.cli.messages import report, say
+from oldbones.errors import printable
 
 _IDS_ON_A_LINE = 12
 

@@ -5,8 +5,9 @@ from json import dumps
 from pathlib import Path
 from typing import Any
 
-from oldbones.cli.messages import printable, report
+from oldbones.cli.messages import report
 from oldbones.cli.model_options import ModelOptions
+from oldbones.errors import printable
 from oldbones.notices import Kind, Notice
 
 type Facts = dict[str, Any]

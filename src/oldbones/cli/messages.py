@@ -4,12 +4,8 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 
+from oldbones.errors import printable
 from oldbones.notices import Kind, Notice
-
-
-def printable(text: str) -> str:
-    """Text from a file with its control characters spelled out, so that it cannot drive a terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def say(label: str, message: str) -> None:

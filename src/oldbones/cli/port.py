@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from oldbones.cli.messages import printable, report
+from oldbones.cli.messages import report
 from oldbones.cli.model_options import ModelOptions
+from oldbones.errors import printable
 
 if TYPE_CHECKING:
     from oldbones.export.d3d8.porting import Port

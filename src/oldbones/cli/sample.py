@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from oldbones.cli.messages import printable
+from oldbones.errors import printable
 
 
 def sample(folder: Path = Path("sample"), /, *, overwrite: bool = False) -> None:
