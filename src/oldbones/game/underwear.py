@@ -4,6 +4,7 @@ import re
 
 from oldbones.files.finder import Finder
 from oldbones.files.folder import Folder
+from oldbones.files.source import File
 from oldbones.formats.m2.names import BODY
 from oldbones.formats.m2.textures import GuessedImage
 from oldbones.game.body import Body, Region
@@ -14,16 +15,20 @@ from oldbones.model import Model
 _PIECES = {Region.LegUpper: "NakedPelvisSkin", Region.TorsoUpper: "NakedTorsoSkin"}
 
 
+def underwear_for(skin: File, finder: Finder) -> list[tuple[Region, File]]:
+    """`HumanFemaleSkin00_03` goes with `HumanFemaleNakedPelvisSkin00_03`."""
+    if not (parts := re.fullmatch(r"(?i)(.+)skin(\d+_\d+\.blp)", skin.name)):
+        return []
+    found = ((region, finder.find(f"{parts[1]}{piece}{parts[2]}")) for region, piece in _PIECES.items())
+    return [(region, file) for region, file in found if file]
+
+
 def with_underwear(game: Game, model: Model, finder: Finder) -> Model:
-    """A bare skin is nude. `HumanFemaleSkin00_03` goes with `HumanFemaleNakedPelvisSkin00_03`."""
+    """A bare skin is nude, so one that was guessed is painted over."""
     source = next(texture.source for texture in model.textures if texture.slot == BODY)
     skin = source.file if isinstance(source, GuessedImage) else None
-    parts = re.fullmatch(r"(?i)(.+)skin(\d+_\d+\.blp)", skin.name) if skin else None
-    if not (skin and parts):
-        return model
-    found = ((region, finder.find(f"{parts[1]}{piece}{parts[2]}")) for region, piece in _PIECES.items())
-    painted = [(region, file) for region, file in found if file]
-    if not (painted and source.origin):  # asking for the origin tells the user which skin was chosen
+    painted = underwear_for(skin, finder) if skin else []
+    if not (skin and painted and source.origin):  # asking for the origin tells the user which skin was chosen
         return model
     if isinstance(finder.home, Folder):  # the data note what they serve, but know nothing of loose files
         for file in (skin, *dict(painted).values()):

@@ -79,7 +79,7 @@ def bounds_of(scene: Scene, moment: Moment) -> Floats:
     return np.array([points.min(axis=1), points.max(axis=1)]) if points.size else np.zeros((2, 3), np.float32)
 
 
-def flattering_angles(bounds: Floats, is_creature: bool = True) -> tuple[float, float]:
+def flattering_angles(bounds: Floats, is_creature: bool) -> tuple[float, float]:
     """Yaw and pitch for a three-quarter view: more from the side for a weapon, more from above for a floor."""
     width, height, length = (bounds[1] - bounds[0]).tolist()
     # A beast is known by its face, however long it is; an axe or a shield only by its side.
