@@ -12,6 +12,7 @@ from support.m2 import messages, triangle, write_built
 import oldbones
 from oldbones.errors import OldbonesError, UsageError
 from oldbones.rendering.lighting import Lighting
+from oldbones.rendering.looping import closed
 from oldbones.rendering.pictures import showing_best
 from oldbones.rendering.staging import own_camera
 from oldbones.sample.builder import STAND, WALK, Batch, Bone, Sequence, Track
@@ -65,6 +66,27 @@ def test_a_film_has_no_jump(seconds):
     frames = np.array(list(oldbones.film(model, size=64, seconds=seconds, fps=60).frames))[..., 3].astype(int)
     changes = np.abs(frames - np.roll(frames, 1, axis=0)).mean(axis=(1, 2))
     assert 0 < changes[0] < 1.3 * np.median(changes)
+
+
+SWAYING = Bone(translation=Track.looping(0, {0: (0, 0, 0), 1500: (0, 3, 0), 3000: (0, 0, 0)}))
+
+
+@pytest.mark.parametrize(("seconds", "heights"), [(2, [0, 1.5, 3, 1.5]), (7, [0, 3, 0, 3]), (0.5, [0, 0, 0, 0])])
+def test_a_global_loop_fits_a_film_or_stands_still(seconds, heights):
+    model = model_of(**WALL, bones=[SWAYING], loops=[3000])
+    clip = closed(model.idle, seconds)
+    moved = [oldbones.pose(model, clip, seconds * quarter / 4).positions[0, 0] + 1 for quarter in range(5)]
+    assert moved == pytest.approx([*heights, 0], abs=1e-5)
+    frames = np.array(list(oldbones.film(model, size=32, seconds=seconds, fps=20 / seconds).frames), int)
+    changes = np.abs(frames - np.roll(frames, 1, axis=0)).mean(axis=(1, 2, 3))
+    assert changes[0] <= 1.1 * changes[1:].max()
+
+
+def test_a_film_lasts_as_long_as_something_happens():
+    swaying = model_of(**WALL, bones=[SWAYING], loops=[3000], sequences=[Sequence(duration=200)])
+    assert oldbones.film(swaying, size=8, fps=10).frame_count == 30
+    flash = model_of(particles=[SPARKS | {"enabled": Track({0: {0: 1, 500: 0}})}])
+    assert 15 < oldbones.film(flash, size=8, fps=10).frame_count < 20  # the last spark dies at 1.5 of 4 seconds
 
 
 def test_a_clip_of_minutes_is_filmed_in_part():

@@ -1,6 +1,5 @@
 """The two renderers, held to each other on every real model."""
 
-import pytest
 from support.corpus import each_file
 from support.gpu import gpu_renderer, mean_difference
 
@@ -14,9 +13,9 @@ def check_agreement(path):
     try:
         model = oldbones.load(path)
     except oldbones.OldbonesError as error:
-        if "which holds the triangles, was not found" not in str(error) and "has no mesh" not in str(error):
-            raise
-        pytest.skip("it has nothing to draw")
+        if "which holds the triangles, was not found" in str(error) or "has no mesh" in str(error):
+            return  # it has nothing to draw, and says so
+        raise
     on_cpu, on_gpu = (oldbones.render(model, size=256, device=device) for device in ("cpu", "gpu"))
     assert mean_difference(on_cpu, on_gpu) < MOST_DIFFERENCE
 

@@ -18,6 +18,7 @@ from oldbones.rendering.choosing import best_moment
 from oldbones.rendering.cpu.renderer import CpuRenderer
 from oldbones.rendering.draw_list import Renderer
 from oldbones.rendering.framing import Shot, aimed, bounds_of, frame_shots
+from oldbones.rendering.looping import closed, natural_seconds
 from oldbones.rendering.scene import Moment, Scene
 from oldbones.rendering.staging import own_camera
 from oldbones.rendering.view import Size, View
@@ -83,13 +84,14 @@ def film(
     scene, own = _studio(model, settings.effects).scene, settings.own_camera(model, turntable)
     clip, shown = _moment_shown(model, settings, own, animation, time)
     plays, start = not (turntable and time is not None), time or 0.0
-    length = _loop_length(model, clip, plays, turntable) if seconds is None else seconds
+    length = _loop_length(model, scene, clip, plays, turntable) if seconds is None else seconds
     if not (0 < fps <= 1000 and 0 < length < np.inf):
         raise UsageError("a film needs a length above 0 seconds, and between 0 and 1,000 frames a second")
     count = max(round(length * fps), 1)
     limits.FRAMES.check(count, f"{model.origin}: {clip.name}")
     limits.MOVIE_PIXELS.check(count * settings.pixels[0] * settings.pixels[1], f"{model.origin}: {clip.name}")
     loop = Loop(start, max(length, _SHORTEST_LOOP)) if plays else None
+    clip = closed(clip, loop.seconds) if loop else clip
     moment = partial(scene.moment, clip, loop=loop, speed=settings.speed, seed=settings.seed)
     # The frame after the last would equal the first, so the loop has no seam.
     times = [start + plays * frame / count * length for frame in range(count)]
@@ -164,14 +166,14 @@ def _shoot(model: Model, view: View, views: Iterable[tuple[Moment, Camera]]) -> 
     return (renderer.draw(frame, *view.pixels, view.rgba, view.threads) for frame in frames)
 
 
-def _loop_length(model: Model, clip: Animation, plays: bool, turntable: bool) -> float:
-    if not (plays and clip.duration):
+def _loop_length(model: Model, scene: Scene, clip: Animation, plays: bool, turntable: bool) -> float:
+    if not (plays and (run := natural_seconds(scene, clip))):
         return _TURN_SECONDS if turntable else 1.0
-    if clip.duration > _LONGEST_RUN:
+    if run > _LONGEST_RUN:
         what = f"{clip.name} lasts {clip.duration:.0f} seconds, so the loop has its first {_EXCERPT:.0f}"
         model.warnings.add(Kind.SKIPPED, f"{what}; --seconds sets another length")
         return _EXCERPT
-    return clip.duration * (max(round(_TURN_SECONDS / clip.duration), 1) if turntable else 1)
+    return run * (max(round(_TURN_SECONDS / run), 1) if turntable else 1)
 
 
 def _about(center: Floats, rotation: Floats) -> Floats:
