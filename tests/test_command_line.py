@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -54,3 +55,21 @@ def test_a_terminal_that_lacks_a_letter(scarab, tmp_path):
     for call in (["info", folder / scarab.name], ["find", "--data", tmp_path], ["sample", folder]):
         command = [sys.executable, "-m", "oldbones", *call]
         assert rb"mod\xe8les" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="only some systems have it")
+@pytest.mark.parametrize("call", [["info", "Scarab.m2", "--json"], ["find", "--data", "."]])
+def test_a_full_disk_under_standard_output_is_one_line(scarab, call):
+    with Path("/dev/full").open("wb") as full:
+        command = [sys.executable, "-m", "oldbones", *call]
+        result = subprocess.run(command, cwd=scarab.parent, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr) == (1, "error: No space left on device\n")
+
+
+def test_a_closed_pipe_is_no_fault(scarab):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "oldbones", "info", scarab, "--json"]
+    result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert (result.returncode, result.stderr) == (0, "")

@@ -80,7 +80,9 @@ def run(arguments: Sequence[str]) -> int:
     if arguments and arguments[0] == "help":
         arguments = [*arguments[1:2], "--help"]
     try:
-        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+        status = int(app(arguments, exit_on_error=False, print_error=False) or 0)
+        print(end="", flush=True)
+        return status
     except CycloptsError as error:
         say("error", _explain(error))
         return 2
@@ -89,9 +91,14 @@ def run(arguments: Sequence[str]) -> int:
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130
+    except MemoryError:
+        say("error", "out of memory")
+        return 1
     except BrokenPipeError:  # as in `oldbones info model.m2 | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except OSError as error:  # such as a full disk under standard output
+        say("error", f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+        return 1
 
 
 def _explain(error: CycloptsError) -> str:
@@ -108,4 +115,9 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a name may have letters that the terminal's encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     notices.listeners.add(say_once)
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    try:
+        print(end="", flush=True)
+    except OSError:  # `run` has dealt with it, and Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
