@@ -1,17 +1,13 @@
 """What a model holds, as plain JSON values."""
 
-from typing import Any
-
 import numpy as np
 
 from oldbones.animate.hierarchy import bones_to_model, palettes
 from oldbones.animate.transforms import transform_points
 from oldbones.arrays import Array
 from oldbones.model import Animation, Batch, Channel, Material, Model, Part, Texture
-from oldbones.model.effect_facts import KINDS, effect_facts
+from oldbones.model.effect_facts import KINDS, Facts, effect_facts
 from oldbones.notices import Kind, Notice
-
-type Facts = dict[str, Any]
 
 _NAMES_IN_A_WARNING = 3
 

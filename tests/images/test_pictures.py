@@ -119,11 +119,9 @@ def test_timing_adds_up_and_keeps_order(count, seconds, tick):
     assert seconds < 0.021 or len(shots) == count
 
 
-@pytest.mark.parametrize(("format", "once"), [("apng", 1), ("webp", 1), ("gif", None)])
-def test_looping(format, once):
-    for loop, expected in [(True, 0), (False, once)]:
-        data = encode_movie([scene(), scene(9)], format, 0.1, loop=loop)
-        assert PIL.Image.open(BytesIO(data)).info.get("loop") == expected
+@pytest.mark.parametrize("format", MOVIES)
+def test_a_movie_loops_for_ever(format):
+    assert PIL.Image.open(BytesIO(encode_movie([scene(), scene(9)], format, 0.1))).info["loop"] == 0
 
 
 @pytest.mark.parametrize("format", MOVIES)
@@ -134,7 +132,7 @@ def test_movies_are_the_same_on_any_number_of_threads_and_from_a_reused_array(fo
             canvas[:] = scene(shift)
             yield canvas
 
-    assert encode_movie(reused(), format, 0.04, threads=3) == encode_movie(map(scene, range(20)), format, 0.04, True, 1)
+    assert encode_movie(reused(), format, 0.04, threads=3) == encode_movie(map(scene, range(20)), format, 0.04, 1)
 
 
 @pytest.mark.parametrize("format", MOVIES)
@@ -145,7 +143,6 @@ def test_an_empty_picture_is_written(format):
 
 def test_formats_by_name():
     assert picture_format(Path("a.b/Out.JPG")) is picture_format(".jpeg") is PictureFormat.JPEG
-    assert [format for format in PictureFormat if not format.keeps_alpha] == ["jpeg"]
     for name in ["out.tiff", Path("png")]:
         with pytest.raises(UsageError, match=r"\.png \.apng \.jpg \.jpeg \.webp \.gif"):
             picture_format(name)

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from json import dumps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from oldbones.cli.messages import report
 from oldbones.cli.model_options import ModelOptions
 from oldbones.errors import printable
 from oldbones.notices import Kind, Notice
 
-type Facts = dict[str, Any]
+if TYPE_CHECKING:
+    from oldbones.model.effect_facts import Facts
 
 _WIDEST_PADDING = 80
 

@@ -34,7 +34,7 @@ class _Patch(NamedTuple):
     milliseconds: int
 
 
-def encode_movie(frames: Iterable[Bytes], seconds_per_frame: float, loop: bool, threads: int | None) -> bytes:
+def encode_movie(frames: Iterable[Bytes], seconds_per_frame: float, threads: int | None) -> bytes:
     shots = list(timed(frames, seconds_per_frame, _TICK_MS))
     height, width, _ = shots[0].pixels.shape
     solid = all(is_opaque(shot.pixels) for shot in shots)
@@ -46,7 +46,7 @@ def encode_movie(frames: Iterable[Bytes], seconds_per_frame: float, loop: bool, 
         [
             struct.pack("<6sHHBBx", b"GIF89a", width, height, _GLOBAL_PALETTE_OF_256, _BACKDROP),
             colours,
-            _LOOP_FOREVER if loop else b"",
+            _LOOP_FOREVER if len(shots) > 1 else b"",
             *in_parallel(lambda patch: _encode_patch(patch, palette, solid), patches, threads),
             b";",
         ]

@@ -24,11 +24,6 @@ class PictureFormat(StrEnum):
     GIF = auto()
 
     @property
-    def keeps_alpha(self) -> bool:
-        """GIF keeps one bit of it, dithered."""
-        return self is not PictureFormat.JPEG
-
-    @property
     def can_move(self) -> bool:
         """A PNG that moves is an APNG."""
         return self is not PictureFormat.JPEG
@@ -63,24 +58,23 @@ def encode_still(pixels: Bytes, format: PictureFormat | str, threads: int | None
         case PictureFormat.WEBP:
             return webp.encode_still(pixels)
         case PictureFormat.GIF:
-            return gif.encode_movie([pixels], 0, False, threads)
+            return gif.encode_movie([pixels], 0, threads)
 
 
 def encode_movie(
     frames: Iterable[Bytes],
     format: PictureFormat | str,
     seconds_per_frame: float,
-    loop: bool = True,
     threads: int | None = None,
 ) -> bytes:
-    """The whole lasts as long as its frames add up to. Frames too brief for browsers to honour are dropped."""
+    """A loop, as long as its frames add up to. Frames too brief for browsers to honour are dropped."""
     chosen = picture_format(format)
     if not chosen.can_move:
         raise UsageError("a JPEG cannot hold an animation; use one of .webp .gif .apng .png")
     if not (math.isfinite(seconds_per_frame) and 0 < seconds_per_frame <= _LONGEST_FRAME_SECONDS):
         raise UsageError(f"a frame must last above 0 and up to {_LONGEST_FRAME_SECONDS} s, not {seconds_per_frame:g}")
     encode = {PictureFormat.WEBP: webp.encode_movie, PictureFormat.GIF: gif.encode_movie}.get(chosen, png.encode_movie)
-    return encode(_checked_frames(frames), seconds_per_frame, loop, threads)
+    return encode(_checked_frames(frames), seconds_per_frame, threads)
 
 
 def _checked(pixels: Bytes) -> Bytes:

@@ -22,6 +22,7 @@ _ZLIB_HEADER = b"\x78\x5e"
 _LEVEL = 2
 _STRIP_BYTES = 1 << 18
 _KEEP_CANVAS, _REPLACE_PIXELS = 0, 0
+_FOREVER = 0
 
 
 def encode_still(pixels: Bytes, threads: int | None) -> bytes:
@@ -29,10 +30,10 @@ def encode_still(pixels: Bytes, threads: int | None) -> bytes:
     return b"".join([_start(width, height), _chunk(b"IDAT", _compress(pixels, threads)), _chunk(b"IEND")])
 
 
-def encode_movie(frames: Iterable[Bytes], seconds_per_frame: float, loop: bool, threads: int | None) -> bytes:
+def encode_movie(frames: Iterable[Bytes], seconds_per_frame: float, threads: int | None) -> bytes:
     patches = encode_each(_patch, timed(frames, seconds_per_frame), threads)
     canvas = patches[0][0]
-    chunks = [_start(canvas.width, canvas.height), _chunk(b"acTL", struct.pack(">II", len(patches), not loop))]
+    chunks = [_start(canvas.width, canvas.height), _chunk(b"acTL", struct.pack(">II", len(patches), _FOREVER))]
     serials = (serial.to_bytes(4) for serial in count())
     for index, (box, milliseconds, data) in enumerate(patches):
         place = struct.pack(">4I", box.width, box.height, box.left, box.top)

@@ -18,6 +18,7 @@ _RIFF_HEADER_BYTES = 12
 _HAS_ALPHA, _IS_ANIMATED = 0x10, 0x02
 _REPLACE_PIXELS = 0x02
 _CLEAR_BACKGROUND = bytes(4)
+_LOOP_FOREVER = bytes(2)
 
 
 def encode_still(pixels: Bytes) -> bytes:
@@ -28,11 +29,11 @@ def encode_still(pixels: Bytes) -> bytes:
     return file.getvalue()
 
 
-def encode_movie(frames: Iterable[Bytes], seconds_per_frame: float, loop: bool, threads: int | None) -> bytes:
+def encode_movie(frames: Iterable[Bytes], seconds_per_frame: float, threads: int | None) -> bytes:
     boxes, chunks = zip(*encode_each(_frame_chunk, timed(frames, seconds_per_frame), threads), strict=True)
     canvas = boxes[0]
     features = _chunk(b"VP8X", (_HAS_ALPHA | _IS_ANIMATED).to_bytes(4, "little") + _size(canvas))
-    playing = _chunk(b"ANIM", _CLEAR_BACKGROUND + int(not loop).to_bytes(2, "little"))
+    playing = _chunk(b"ANIM", _CLEAR_BACKGROUND + _LOOP_FOREVER)
     return _chunk(b"RIFF", b"".join([b"WEBP", features, playing, *chunks]))
 
 

@@ -21,6 +21,11 @@ class Fog(NamedTuple):
     start: float  # depth in view space
     end: float
 
+    @property
+    def rate(self) -> float:
+        """How much it thickens in a unit of depth."""
+        return 1 / max(self.end - self.start, 1e-6)
+
 
 @dataclass(frozen=True)
 class Lighting:
