@@ -157,15 +157,13 @@ def test_side_files_that_are_no_longer_needed_go(tmp_path):
 class Fatal(str):
     """A background that kills any worker that is drawing `fatal.x`."""
 
-    def __eq__(self, other):
+    def strip(self):
         frame = sys._getframe()
         while frame and "job" not in frame.f_locals:
             frame = frame.f_back
         if frame.f_locals["job"].label.endswith("fatal.x"):
             os._exit(1)
-        return True
-
-    __hash__ = str.__hash__
+        return "black"
 
 
 def test_a_killed_worker_costs_only_its_own_file(tmp_path):
