@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from oldbones.cli.main import COMMANDS
+from oldbones.cli.model_options import parse_ids
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -48,6 +49,12 @@ def test_a_slip_is_one_line(cli, call, said):
 
 def test_one_model_into_a_folder_still_tells_of_its_skin(cli, scarab, tmp_path):
     assert "ScarabSkinEmerald.blp" in cli("render", scarab, "-o", tmp_path, "--size", 16)[2]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_of_ids_as_windows_saves_it(tmp_path, encoding):
+    (tmp_path / "ids").write_bytes("1\r\n5-7\r\n".encode(encoding))
+    assert parse_ids([f"@{tmp_path / 'ids'}"], "--item") == [range(1, 2), range(5, 8)]
 
 
 def test_a_terminal_that_lacks_a_letter(scarab, tmp_path):

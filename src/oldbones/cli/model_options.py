@@ -1,6 +1,7 @@
 """The options of every command that opens a model."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -38,7 +39,9 @@ def parse_ids(texts: list[str], option: str) -> list[range]:
 def _text_of(path: Path) -> str:
     from oldbones.files.folder import read_bytes
 
-    return read_bytes(path).decode("utf-8-sig", errors="replace")
+    content = read_bytes(path)
+    is_wide = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))  # as Windows PowerShell's `>` writes
+    return content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
 
 
 @Parameter(name="*")
