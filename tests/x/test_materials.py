@@ -5,11 +5,13 @@ import io
 import numpy as np
 import PIL.Image
 import pytest
+from support.mpq_files import write_tree
 from support.x_files import ARM, HEADER, material, mesh, painted, read, said
 
 import oldbones
 from oldbones.files.source import Memory
 from oldbones.model import Blend, Coordinates
+from oldbones.model.surfaces import surfaces
 
 RED, GREEN, BLUE = (1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1)
 
@@ -127,3 +129,27 @@ def test_given_images_replace_textures_and_dress_materials_that_name_none():
     named = read(text, textures={"A.JPG": two, "nothing.png": one})
     assert [texture.source.origin for texture in named.textures] == ["two.png"]
     assert "one.png is not used" in said(named)
+
+
+@pytest.mark.parametrize(("edge", "blend"), [(0, Blend.ALPHA_KEY), (128, Blend.ALPHA)])
+def test_hard_edges_are_cut_out_and_soft_ones_blend(edge, blend):
+    leaf = np.full((4, 4, 4), 255, np.uint8)
+    leaf[:2, :, 3] = edge
+    PIL.Image.fromarray(leaf).save(out := io.BytesIO(), "PNG")
+    [surface] = surfaces(read(painted(material("leaf.png")), {"leaf.png": out.getvalue()}))
+    assert (surface.material.blend, surface.batch.transparent) == (blend, blend is Blend.ALPHA)
+
+
+@pytest.mark.parametrize(("folder", "count"), [("textures", 1), ("models", 0)])
+def test_a_namesake_is_a_skin_only_in_a_textures_folder(folder, count, tmp_path):
+    write_tree(
+        tmp_path, {"models/sheep.x": (HEADER + painted(material())).encode(), f"{folder}/sheep.png": picture("red")}
+    )
+    model = oldbones.load(tmp_path / "models/sheep.x")
+    assert len(model.textures) == said(model).count("sheep.png is used") == count
+
+
+def test_an_image_that_the_caller_names_must_be_readable():
+    model = read(ARM, skins=[Memory({"typo.png": b"junk"}).find("typo.png")])
+    with pytest.raises(oldbones.OldbonesError, match=r"typo\.png: is not an image"):
+        oldbones.render(model, size=8)

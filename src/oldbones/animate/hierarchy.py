@@ -7,10 +7,10 @@ import numpy as np
 from oldbones.animate.sampling import Times, sample
 from oldbones.animate.transforms import compose, slerp, transform_points, unit
 from oldbones.arrays import Array, Bools, Floats, Ints
-from oldbones.model import Animation, Billboard, Channel, Ignore, Interpolation, Skeleton, Tracks
+from oldbones.model import Animation, Billboard, Ignore, Interpolation, Skeleton, Tracks
+from oldbones.model.animation import BONE_CHANNELS
 
 _IDENTITY = np.eye(4, dtype=np.float32)
-_BONE_CHANNELS = Channel.TRANSLATION, Channel.ROTATION, Channel.SCALE
 
 
 class LocalPose(NamedTuple):
@@ -32,7 +32,7 @@ class Fade(NamedTuple):
 
 def local_pose(animation: Animation, times: Times, fading: Fade | None = None) -> LocalPose | None:
     """None if the clip moves no bone."""
-    translations, rotations, scales = map(animation.tracks, _BONE_CHANNELS)
+    translations, rotations, scales = map(animation.tracks, BONE_CHANNELS)
     if translations is None or rotations is None or scales is None:
         return None
     keyed = (translations.key_counts | rotations.key_counts | scales.key_counts) > 0

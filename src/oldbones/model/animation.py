@@ -46,6 +46,9 @@ class Channel(Enum):
     CAMERA_LENS = auto()  # camera and angle (clockwise roll, field of view), 1: radians
 
 
+BONE_CHANNELS = Channel.TRANSLATION, Channel.ROTATION, Channel.SCALE
+
+
 @dataclass(frozen=True, eq=False)
 class Tracks:
     """N tracks of C numbers each, with their K keys end to end. Outside its keys, a track holds the nearest."""

@@ -11,6 +11,8 @@ import numpy as np
 from oldbones.arrays import Bytes
 from oldbones.model.guarantees import require
 
+_CLEAR, _SOLID, _SOLID_SHARE = 8, 224, 0.9
+
 
 class Blocks(NamedTuple):
     """An image's compressed levels as they were stored, largest first, for exporters that can keep them."""
@@ -49,6 +51,12 @@ class Image:
     @cached_property
     def opaque(self) -> bool:
         return bool(self.pixels[..., 3].min() == 255)
+
+    @cached_property
+    def hard_edged(self) -> bool:
+        """Whether nearly all that shows of it is solid, as with leaves or a fence."""
+        alpha = np.ascontiguousarray(self.pixels[..., 3])
+        return bool(np.count_nonzero(alpha > _SOLID) >= _SOLID_SHARE * np.count_nonzero(alpha > _CLEAR))
 
 
 def _shrink(pixels: Bytes, width: int, height: int) -> Bytes:

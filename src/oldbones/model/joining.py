@@ -8,12 +8,12 @@ from itertools import chain
 import numpy as np
 
 from oldbones.arrays import Array, Floats
-from oldbones.model.animation import Animation, Channel, Tracks
+from oldbones.model.animation import BONE_CHANNELS, Animation, Channel, Tracks
 from oldbones.model.effects import Effects, Fixture
 from oldbones.model.material import Material
 from oldbones.model.mesh import Batch, Mesh, Part
 from oldbones.model.model import Model
-from oldbones.model.reshaping import BONE_CHANNELS, join_tracks, looping, map_clips, still_tracks
+from oldbones.model.reshaping import join_tracks, looping, map_clips, still_tracks
 from oldbones.model.skeleton import Attachment, Skeleton
 from oldbones.notices import Notice, Notices
 

@@ -41,11 +41,11 @@ class Blend(IntEnum):
     def state(self) -> BlendState:
         return _BLEND_STATES[self]
 
-    def alpha_cutoff(self, opacity: float = 1.0) -> float:
+    def alpha_cutoff(self, opacity: float = 1.0, key: float = 224 / 255) -> float:
         """The least alpha that a fragment needs to be kept, in a batch of this opacity."""
         if self in (Blend.OPAQUE, Blend.BLEND_ADD):
             return 0.0
-        return opacity * 224 / 255 if self is Blend.ALPHA_KEY else 1 / 255
+        return opacity * key if self is Blend.ALPHA_KEY else 1 / 255
 
 
 _BLEND_STATES = {
@@ -97,6 +97,8 @@ class Material:
     specular_power: float = 0.0
     tint: int | None = None  # a track of Channel.TINT
     opacities: tuple[int, ...] = ()  # tracks of Channel.OPACITY
+    alpha_key: float = 224 / 255  # the least alpha that Blend.ALPHA_KEY keeps
+    blend_is_guessed: bool = False  # the file gives none, so a texture with hard edges is keyed instead
 
     def __post_init__(self) -> None:
         needed = self.combiner.stage_count

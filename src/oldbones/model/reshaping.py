@@ -7,12 +7,10 @@ from functools import partial
 import numpy as np
 
 from oldbones.arrays import Array, Bools, Floats
-from oldbones.model.animation import Animation, Channel, Tracks
+from oldbones.model.animation import BONE_CHANNELS, Animation, Channel, Tracks
 from oldbones.model.effects import Effects, Emitter, Fixture, Ramp
 from oldbones.model.material import Material
 from oldbones.model.model import Model
-
-BONE_CHANNELS = (Channel.TRANSLATION, Channel.ROTATION, Channel.SCALE)
 
 
 def map_clips(model: Model, decode: Callable[[Animation, Channel], Tracks | None]) -> Model:

@@ -55,7 +55,20 @@ def surface(model: Model, batch: Batch, material: Material) -> Surface:
     part = model.parts[batch.part]
     if samplers and _is_pixel_art(model, part, material.stages[0]):
         samplers = (samplers[0]._replace(smooth=False), *samplers[1:])
-    return Surface(batch, part, material, samplers, _is_always_opaque(model, material, samplers))
+    found = Surface(batch, part, material, samplers, _is_always_opaque(model, material, samplers))
+    may_be_keyed = material.blend_is_guessed and material.diffuse[3] >= 1 and not found.always_opaque
+    if may_be_keyed and is_cut_out(model, found):  # blended, its edges would hide what is behind them
+        keyed = replace(material, blend=Blend.ALPHA_KEY, alpha_key=0.5)
+        return replace(found, batch=replace(batch, material=keyed, transparent=False), material=keyed)
+    return found
+
+
+def is_cut_out(model: Model, surface: Surface) -> bool:
+    """Whether its alpha comes from textures alone, and those have hard edges."""
+    if model.mesh.colors is not None and model.mesh.colors[:, 3].min() < 1:
+        return False
+    stages = {used.stage for used in surface.material.combiner.alpha.inputs if used.stage >= 0}
+    return all(surface.samplers[stage].image.hard_edged for stage in stages)
 
 
 def effect_surfaces(model: Model) -> tuple[Effects, list[Surface]]:

@@ -64,6 +64,7 @@ class Materials:
             specular=specular,
             emissive=emissive,
             specular_power=max(numbers[4], 0.0),
+            blend_is_guessed=blends,
         )
 
     def _numbers(self, node: Node) -> list[float]:

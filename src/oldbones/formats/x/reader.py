@@ -40,7 +40,7 @@ def _check(options: ReadOptions) -> None:
 
 def _read(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Model:
     warnings = Notices()
-    textures = Textures(finder, options, warnings)
+    textures = Textures(_stem(file), finder, options, warnings)
     document = Document(data, file.origin, Hints(options.encoding, textures.exists), warnings)
     frames = Frames(document)
     assembly = Assembly(frames, Materials(document, textures))

@@ -1,11 +1,11 @@
 """The images that materials name, and those that the caller puts in their place."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 
 from oldbones.files.finder import Finder
 from oldbones.files.source import File, fold
-from oldbones.formats.images import ImageFile
+from oldbones.formats.images import GivenFile, ImageFile
 from oldbones.formats.options import ReadOptions
 from oldbones.model import Texture
 from oldbones.notices import Kind, Notices
@@ -17,13 +17,14 @@ _WITHOUT_ALPHA = (".jpg", ".jpeg", ".ppm")
 class Textures:
     """Each name once, in the order of first use."""
 
-    def __init__(self, finder: Finder, options: ReadOptions, warnings: Notices) -> None:
+    def __init__(self, stem: str, finder: Finder, options: ReadOptions, warnings: Notices) -> None:
         self.all: list[Texture] = []
-        self._finder, self._warnings = finder, warnings
+        self._stem, self._finder, self._warnings = stem, finder, warnings
         self._indices: dict[str, int] = {}
         self._file_names: list[str] = []
         self._given: dict[int | str, File] = dict(enumerate(options.skins))
         self._given |= {fold(key) if isinstance(key, str) else key: file for key, file in options.textures.items()}
+        self._guesses = not self._given
 
     def named(self, name: str) -> int:
         key = fold(name)
@@ -37,9 +38,22 @@ class Textures:
         return any(map(self._finder.find, names.split("*")))
 
     def spare(self) -> int | None:
-        """The caller's next image, for a material that names none. Luanti's models get their skins that way."""
-        given = self._given.pop(len(self.all), None)
-        return self._add(given.name, given) if given else None
+        """An image for a material that names none, as in Luanti's models: the caller's next, else a namesake."""
+        if given := self._given.pop(len(self.all), None):
+            return self._add(given.name, given)
+        return self._namesake if self._guesses else None
+
+    @cached_property
+    def _namesake(self) -> int | None:
+        if self.all:
+            return None
+        name = f"{self._stem}.png"
+        if found := next(filter(None, (folder.find(name) for folder in self._finder.texture_folders())), None):
+            self._warnings.add(Kind.GUESSED, f"no texture is named, so {found.origin} is used; --texture picks another")
+            return self._add(found.name, found)
+        if found := self._finder.home.find(name):  # it may as well be a picture of the model
+            self._warnings.add(Kind.SKIPPED, f"no texture is named; if {found.name} is its skin, give it as --texture")
+        return None
 
     def may_have_alpha(self, index: int) -> bool:
         """Judged by the name, so that no image is read at load."""
@@ -51,14 +65,15 @@ class Textures:
 
     def _add(self, name: str, given: File | None) -> int:
         absence = f"texture {name} was not found {self._finder.sought(name)}"
-        source = ImageFile(partial(self._locate, name, given), absence, self._warnings)
+        sought = ImageFile(partial(self._locate, name), absence, self._warnings)
+        source = GivenFile(given, self._warnings) if given else sought
         self._file_names.append(given.name if given else name)
         self.all.append(Texture(name, source, may_be_pixel_art=self._file_names[-1].casefold().endswith(".png")))
         return len(self.all) - 1
 
-    def _locate(self, name: str, given: File | None) -> File | None:
+    def _locate(self, name: str) -> File | None:
         """Games often ship their images in another format than the one that the artist exported with."""
-        if found := given or self._finder.find(name):
+        if found := self._finder.find(name):
             return found
         stem = name.removesuffix(PurePosixPath(name.replace("\\", "/")).suffix)
         found = next(filter(None, (self._finder.find(stem + suffix) for suffix in IMAGE_SUFFIXES)), None)
