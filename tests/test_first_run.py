@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 import oldbones
 
@@ -13,6 +14,16 @@ BLEND = """
 import numpy, oldbones, oldbones.notices
 oldbones.notices.listeners.add(print)
 print(oldbones.blend([[1, 2, 3]], [[1]], numpy.zeros((1, 1), "%s"), [2 * numpy.eye(4)]).positions.tolist())
+"""
+# Python can only print an exception that is raised in a finalizer, and LLVM's bindings have many.
+CTRL_C_WHILE_COMPILING = """
+import signal, oldbones.notices
+class Finalizer:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+        print(end="")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+oldbones.notices.listeners.add(lambda message: Finalizer() is None)
 """
 
 
@@ -50,6 +61,23 @@ def test_with_nowhere_to_keep_the_code_it_still_runs(tmp_path):
     only_there = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
     process = start(["-c", BLEND % "u1"], NUMBA_CACHE_DIR=str(tmp_path / "file" / "cache"), **only_there)
     assert output_of(process).endswith("[[2.0, 4.0, 6.0]]\n")
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_kept_code_that_was_cut_short_is_made_again(tmp_path, pattern):
+    def blend():
+        return output_of(start(["-c", BLEND % "u1"], NUMBA_CACHE_DIR=str(tmp_path)))
+
+    first = blend()
+    for path in tmp_path.rglob(pattern):
+        os.truncate(path, 100)
+    assert [blend(), blend()] == [first, "[[2.0, 4.0, 6.0]]\n"]
+
+
+def test_ctrl_c_while_compiling_is_not_lost(tmp_path):
+    output = start(["-c", CTRL_C_WHILE_COMPILING + BLEND % "u1"], NUMBA_CACHE_DIR=str(tmp_path)).communicate()[0]
+    assert output.endswith("KeyboardInterrupt\n")
+    assert "Exception ignored" not in output
 
 
 def test_one_model_from_several_threads(scarab):
