@@ -1,7 +1,7 @@
 """A vertex declaration, whichever form it came in, and Direct3D 9's forms of it."""
 
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -113,7 +113,7 @@ def _element(numbers: Sequence[int], where: str) -> Element:
         raise OldbonesError(
             f"{where}: an element has 6 fields (stream, offset, type, method, usage, usage index), not {len(numbers)}"
         )
-    allowed = (range(STREAMS), range(1 << 16), Type, Method, Usage, range(16))
+    allowed: tuple[Container[int], ...] = (range(STREAMS), range(1 << 16), Type, Method, Usage, range(16))
     for name, number, values in zip(Element._fields, numbers, allowed, strict=True):
         if number not in values:
             limit = f": the last is {values[-1]}" if isinstance(values, range) else ""

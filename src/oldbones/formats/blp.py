@@ -165,7 +165,7 @@ def _choose_levels(file: Binary, header: Any) -> type[_Levels]:
         return _Jpeg
     if content != DIRECT_CONTENT:
         raise file.error("content", f"is {content}, which is neither 0 (JPEG) nor 1 (direct)")
-    if file.data[:4] == b"BLP1":
+    if file.data[:4].tobytes() == b"BLP1":
         return _Indexed
     encoding = int(header["encoding"])
     if encoding not in _ENCODINGS:

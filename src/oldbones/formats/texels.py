@@ -81,7 +81,8 @@ def _widen(packed: Bytes, bits: int) -> Bytes:
         return np.unpackbits(packed, bitorder="little") * np.uint8(255)
     if bits == 4:
         pairs = packed.astype("<u2")
-        return (((pairs | pairs << 4) & 0x0F0F) * 17).view(np.uint8)
+        widened: Bytes = (((pairs | pairs << 4) & 0x0F0F) * 17).view(np.uint8)
+        return widened
     return packed
 
 
