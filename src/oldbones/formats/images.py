@@ -109,3 +109,13 @@ class ImageFile:
         except OldbonesError as error:
             self._warnings.add(Kind.MISSING, f"texture left out: {error}")
             return None
+
+
+class GivenFile(ImageFile):
+    """An image that the caller named. It raises where another texture would only warn."""
+
+    def __init__(self, file: File, warnings: Notices) -> None:
+        super().__init__(lambda: file, "", warnings)
+
+    def _read(self, file: File) -> Image:
+        return read_image(file)

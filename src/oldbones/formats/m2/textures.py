@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from oldbones.errors import OldbonesError
 from oldbones.files.source import File, fold
-from oldbones.formats.images import ImageFile, read_image
+from oldbones.formats.images import GivenFile, ImageFile
 from oldbones.formats.m2.file import M2File
 from oldbones.formats.m2.names import BODY, CREATURE_SKINS, EXTRA, HAIR, SLOTS, slot_label
 from oldbones.formats.options import ReadOptions
-from oldbones.model import Image, ImageSource, Texture
+from oldbones.model import ImageSource, Texture
 from oldbones.notices import Kind, Notices
 
 _REPEAT_U, _REPEAT_V = 0x1, 0x2
@@ -37,16 +37,6 @@ class GuessedImage(ImageFile):
         if self.file:
             self._warnings.add(Kind.GUESSED, f"chose {self.file.name} for {self._role}; --texture picks another")
         return super().origin
-
-
-class GivenFile(ImageFile):
-    """Raises where another texture would only warn."""
-
-    def __init__(self, file: File, warnings: Notices) -> None:
-        super().__init__(lambda: file, "", warnings)
-
-    def _read(self, file: File) -> Image:
-        return read_image(file)
 
 
 class TextureReader:

@@ -12,6 +12,7 @@ from oldbones.notices import Kind, Notices
 
 IMAGE_SUFFIXES = (".png", ".dds", ".tga", ".bmp", ".jpg", ".jpeg", ".ppm")
 _WITHOUT_ALPHA = (".jpg", ".jpeg", ".ppm")
+_BLOCK_SIDE, _SKIN_SIDE = 16, 128  # the largest of Luanti's usual images
 
 
 class Textures:
@@ -40,7 +41,7 @@ class Textures:
     def spare(self) -> int | None:
         """An image for a material that names none, as in Luanti's models: the caller's next, else a namesake."""
         if given := self._given.pop(len(self.all), None):
-            return self._add(given.name, given)
+            return self._add(given.name, given, _SKIN_SIDE)
         return self._namesake if self._guesses else None
 
     @cached_property
@@ -50,7 +51,7 @@ class Textures:
         name = f"{self._stem}.png"
         if found := next(filter(None, (folder.find(name) for folder in self._finder.texture_folders())), None):
             self._warnings.add(Kind.GUESSED, f"no texture is named, so {found.origin} is used; --texture picks another")
-            return self._add(found.name, found)
+            return self._add(found.name, found, _SKIN_SIDE)
         if found := self._finder.home.find(name):  # it may as well be a picture of the model
             self._warnings.add(Kind.SKIPPED, f"no texture is named; if {found.name} is its skin, give it as --texture")
         return None
@@ -63,12 +64,13 @@ class Textures:
         for key, file in self._given.items():
             self._warnings.add(Kind.SKIPPED, f"{file.origin} is not used: the model has no texture {key!r}")
 
-    def _add(self, name: str, given: File | None) -> int:
+    def _add(self, name: str, given: File | None, pixel_art_side: int = _BLOCK_SIDE) -> int:
         absence = f"texture {name} was not found {self._finder.sought(name)}"
         sought = ImageFile(partial(self._locate, name), absence, self._warnings)
         source = GivenFile(given, self._warnings) if given else sought
         self._file_names.append(given.name if given else name)
-        self.all.append(Texture(name, source, may_be_pixel_art=self._file_names[-1].casefold().endswith(".png")))
+        is_png = self._file_names[-1].casefold().endswith(".png")
+        self.all.append(Texture(name, source, pixel_art_side=pixel_art_side if is_png else 0))
         return len(self.all) - 1
 
     def _locate(self, name: str) -> File | None:
