@@ -17,6 +17,8 @@ class Limit(NamedTuple):
 
 FILE_BYTES = Limit(1 << 30, "bytes in a file")
 UNPACKED_BYTES = Limit(1 << 30, "unpacked bytes")
+TABLE_BYTES = Limit(1 << 27, "bytes in a DBC table")
+LISTED_NAMES = Limit(1 << 22, "lines in an archive's listfile")
 NESTING = Limit(256, "levels of nesting")
 OBJECTS = Limit(1 << 22, "names, strings and braces in a .x file")
 NAME_BYTES = Limit(1 << 12, "bytes in a name in a .x file")

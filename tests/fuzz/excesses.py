@@ -15,14 +15,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from support.dbc_files import write_table
 from support.effects import emitter
 from support.m2 import read_built, simple, triangle
-from support.mpq_files import write_tree
+from support.mpq_files import write_archive, write_tree
 from support.x_files import ARM, IDENTITY, clip, frame, keys, mesh, read
 
 import oldbones
 from fuzz.costly import blank_png, copies, m2, packed_x, x
 from oldbones import d3d, limits
+from oldbones.model import Channel
 from oldbones.sample.blp import write_blp
 from oldbones.sample.builder import Batch, Bone, Sequence, Texture, Track, Transform, build
 
@@ -34,8 +36,16 @@ def _info(path):
     return oldbones.describe(oldbones.load(path))
 
 
+def _port(path):
+    return oldbones.port(oldbones.load(path), None, "geforce3")
+
+
 def _gltf(path):
     return oldbones.save(oldbones.load(path), "out.glb")
+
+
+def _every_clip(path):
+    return [animation.tracks(Channel.TRANSLATION) for animation in oldbones.load(path).animations]
 
 
 def _shown(show, path, **view):
@@ -48,6 +58,14 @@ def _drawing(**view):
 
 def _filming(**view):
     return partial(_shown, oldbones.film, **view)
+
+
+def _object(path):
+    return oldbones.load(object=1, data=path)
+
+
+def _names(path):
+    return oldbones.find_models(data=path)
 
 
 def _warnings(path):
@@ -69,8 +87,20 @@ class Excess(NamedTuple):
     memory: int = _GIGABYTE
 
 
-def _moving(key_count=2):
-    return simple(bones=[Bone(translation=Track({0: {at: (0, 0, at % 3) for at in range(key_count)}}))])
+def _archive(name, filling, times):
+    return {"a.mpq": write_archive(Path("a.mpq"), {name: filling * times}, listfile=False).read_bytes()}
+
+
+def _namesakes():
+    """No display's skin is there, so all are tried."""
+    rows = {"CreatureModelData": {"ID": 1, "Name": "Model.m2"}, "CreatureDisplayInfo": {"Model": 1, "Skins": ["a"]}}
+    tables = {f"{name}.dbc": write_table(name, [row] * 3000) for name, row in rows.items()}
+    return build(simple(textures=[Texture(slot=11)])) | tables
+
+
+def _moving(key_count=2, clips=1):
+    track = Track({number: {at: (0, 0, at % 3) for at in range(key_count)} for number in range(clips)})
+    return simple(bones=[Bone(translation=track)], sequences=[Sequence(number) for number in range(clips)])
 
 
 def _sheets(count):
@@ -98,7 +128,7 @@ def _flickering():
 
 def _long_limb():
     """Its last bone ignores the turning of all the others, which glTF can show only by baking."""
-    turning = Bone(rotation=Track({0: {0: (0, 0, 0, 1), 20_000_000: (0, 0, 1, 0)}}))
+    turning = Bone(rotation=Track({0: {2_000_000 * at: (0, 0, at % 2, 1 - at % 2) for at in range(10)}}))
     chain = {"parent": np.arange(3000) - 1, "flags": [0x200] * 2999 + [0x204]}
     return m2(simple(bones=[turning], sequences=[Sequence(duration=20_000_000)]), bones=(3000, chain))
 
@@ -124,6 +154,12 @@ def _bound(count):
     return frame("A", mesh(f'SkinWeights {{ "A"; 1; 0; 1.0; {IDENTITY} }}' * count))
 
 
+def _unused_vertices():
+    """Only the first three are in a face."""
+    block, rest = b"0;0;0;" * 5000, _bound(64).partition("SkinWeights")[2].encode()
+    return packed_x(b"Frame A { Mesh { 5000000;", block, 1000, b"1; 3;0,1,2; SkinWeights" + rest)
+
+
 def _many_keys():
     return x(mesh() + frame("A") + copies("A", 11) + clip("A", keys(2, dict.fromkeys(range(9000), (0, 0, 0)))))
 
@@ -142,6 +178,8 @@ def _wide_blp():
 EXCESSES = {
     "huge file": Excess("FILE_BYTES", m2, _grown),
     "zip bomb": Excess("UNPACKED_BYTES", lambda: packed_x(_TRIANGLE + b"Other {", b"0,", 40_000, b"}")),
+    "packed table": Excess("TABLE_BYTES", lambda: _archive("GameObjectDisplayInfo.dbc", bytes(160), 10**6), _object),
+    "packed listfile": Excess("LISTED_NAMES", lambda: _archive("(listfile)", b"ab\n", 30_000_000), _names),
     "deep braces": Excess("NESTING", lambda: x("Frame {" * 100_000)),
     "packed frames": Excess("OBJECTS", lambda: packed_x(_TRIANGLE, b"Frame{}", 1300, b" ")),
     "packed meshes": Excess("BATCHES", lambda: packed_x(_TRIANGLE, b"Mesh{0;0;}", 390, b" ")),
@@ -154,21 +192,24 @@ EXCESSES = {
     "copies without end": Excess("REPEATS", lambda: x(mesh() + frame("A") + copies("A", 60))),
     "bones on a vertex": Excess("INFLUENCES", lambda: x(_bound(65))),
     "vertices times influences": Excess("WEIGHTS", lambda: x(_bound(64) + _strip(3000, 1000) + copies("Strip", 12))),
+    "unused vertices times influences": Excess("WEIGHTS", _unused_vertices),
     "frames times clips": Excess(
         "TRACKS", lambda: x(frame("A", mesh()) + frame("B") + copies("B", 14) + _SHIFT * 2000), _gltf
     ),
     "bones times sequences": Excess("TRACKS", lambda: m2(_moving(), sequences=4000, bones=3000), _gltf),
+    "bones times sequences, ported": Excess("TRACKS", lambda: m2(_moving(), sequences=4000, bones=3000), _port),
     "opacities times sequences": Excess("TRACKS", lambda: m2(sequences=4000, weights=20_000), _gltf),
     "sequences": Excess("ANIMATIONS", lambda: m2(sequences=20_000)),
     "textures": Excess("TABLE_ROWS", lambda: m2(textures=70_000)),
     "lights": Excess("EFFECTS", lambda: m2(simple(lights=[{}]), lights=2000), _warnings),
-    "shared keys": Excess("REUSED", lambda: m2(_moving(16_000), bones=1000)),
+    "shared keys": Excess("KEYS", lambda: m2(_moving(16_000), bones=2000), _every_clip),
+    "keys in each clip": Excess("ALL_KEYS", lambda: m2(_moving(16_000, 20), bones=250), _every_clip, 3 * _GIGABYTE),
     "shared sections": Excess("REUSED", lambda: m2(_sheets(20_000), sections=800)),
     "shared batches": Excess("REUSED", lambda: m2(_sheets(20_000), batches=800), _drawing()),
     "stacked glass": Excess("OVERDRAW", lambda: m2(_sheets(20_000), batches=40), _drawing()),
     "stacked particles": Excess("OVERDRAW", lambda: _flood(5), _drawing(size=64, time=9)),
     "stacked glass, poster size": Excess("TILE_TOUCHES", lambda: m2(_sheets(5000)), _drawing(size=8192, zoom=9)),
-    "baked spin": Excess("BAKED_FRAMES", _endless_spin, _gltf),
+    "baked spin": Excess(None, _endless_spin, _gltf),
     "materials times keys": Excess("BAKED_FRAMES", _flickering, _gltf),
     "ancestors times frames": Excess("KEYS", _long_limb, _gltf),
     "pairs of textures": Excess("MODEL_TEXELS", _pairs, _gltf),
@@ -184,6 +225,7 @@ EXCESSES = {
     "self-inclusion": Excess("SOURCE_NESTING", lambda: {"a.h": b'#include "a.h"\n' * 2}, d3d.read_declaration),
     "one broken texture, often": Excess(None, lambda: _textured(["a"] * 2000, blank_png(8192, 8191)), _drawing()),
     "one large texture, often": Excess(None, lambda: _textured(["a"] * 2000, blank_png(2048)), _drawing()),
+    "one model in every row": Excess(None, _namesakes, lambda path: oldbones.load(path, data=".")),
     "a chain of bones": Excess(None, lambda: m2(_moving(), bones=(30_000, {"parent": np.arange(30_000) - 1})), _gltf),
     "a flood of particles": Excess(None, lambda: _flood(0.01), _drawing(size=64, time=9)),
 }

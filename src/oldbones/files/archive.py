@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from pathlib import Path
 
+from oldbones import limits
 from oldbones.errors import OldbonesError
 from oldbones.files.keeping import Kept
 from oldbones.files.source import File, split_name
@@ -73,6 +74,7 @@ class Archive:
         return folders
 
     def _listed(self) -> list[bytes]:
+        limits.LISTED_NAMES.check(max(map(self._listfile.count, b"\r\n;")), self.origin)
         return re.findall(rb"[^\r\n;]+", self._listfile)
 
     @cached_property

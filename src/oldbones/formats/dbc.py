@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oldbones import limits
 from oldbones.arrays import Array
 from oldbones.binary import Binary
 from oldbones.files.source import File
@@ -37,6 +38,7 @@ class Table[Row]:
         self._row = schema.row
         self._kinds = schema.row.__annotations__
         binary = Binary(file.read(), file.origin)
+        limits.TABLE_BYTES.check(len(binary), file.origin)
         header = _read_header(binary)
         rows, width = int(header["rows"]), int(header["columns"])
         fitting = [layout.columns for layout in schema.layouts if layout.width == width]

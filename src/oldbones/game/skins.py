@@ -102,7 +102,9 @@ def _model_rows(game: Game, parts: list[str]) -> list[CreatureModel]:
         return []
     named = uses_of(table, "name", parts[-1]).get(parts[-1].casefold(), {})
     fits = {name: _shared_ending(parts, name.split("/")) for name in named}
-    return [table.row(row) for name, rows in named.items() if fits[name] == max(fits.values()) for row in rows]
+    best = max(fits.values(), default=0)
+    fitting = (table.row(row) for name, rows in named.items() if fits[name] == best for row in rows)
+    return list({row.id: row for row in fitting}.values())
 
 
 def _shared_ending(ours: list[str], theirs: list[str]) -> int:
