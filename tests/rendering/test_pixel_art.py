@@ -16,7 +16,7 @@ def noise(side):
 
 
 def painted(pixels, corners=None, uvs=SQUARE_UVS, allowed=True):
-    skin = replace(texture(pixels), may_be_pixel_art=allowed)
+    skin = replace(texture(pixels), pixel_art_side=16 * allowed)
     return model_of(sheet(material("Mod", 0), corners, uvs), textures=(skin,))
 
 

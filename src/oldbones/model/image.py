@@ -99,7 +99,7 @@ class Texture:
     repeat_u: bool = True  # otherwise clamped
     repeat_v: bool = True
     slot: int = 0  # an M2's replaceable type (1 body, 2 object skin, 11 creature skin, ...); 0 if fixed
-    may_be_pixel_art: bool = False  # its format names no filter, and some of its players draw texels as squares
+    pixel_art_side: int = 0  # up to this size, it is taken for pixel art. 0 if it never is
 
     @property
     def image(self) -> Image | None:

@@ -18,7 +18,7 @@ from oldbones.model.model import Model
 _WHITE = (255, 255, 255, 255)
 _CLAY = (190, 190, 190, 255)
 _DOT_SIDE = 64
-_BLOCK_SIDE, _LARGEST_BOX_SKIN, _BOX_COLUMNS = 16, 256, 5
+_LEAST_PIXEL_ART, _LARGEST_BOX_SKIN, _BOX_COLUMNS = 16, 256, 5  # smaller images are mostly gradients
 _DOT_BLENDS = Blend.ALPHA, Blend.NO_ALPHA_ADD, Blend.ADD
 _NEUTRAL_CANDIDATES = [(grey, grey, grey, alpha) for grey in (255, 128, 0) for alpha in (255, 128, 0)]
 
@@ -137,9 +137,9 @@ def _is_lost_overlay(model: Model, batch: Batch, material: Material) -> bool:
 
 
 def _is_pixel_art(model: Model, part: Part, stage: Stage) -> bool:
-    """A block game's tile, or a skin whose faces meet on the lines between texels, where filtering would bleed."""
+    """A small image, or a skin whose faces meet on the lines between texels, where filtering would bleed."""
     texture = None if stage.texture is None else model.textures[stage.texture]
-    if not (texture and texture.may_be_pixel_art and texture.image):
+    if not (texture and texture.pixel_art_side and texture.image):
         return False
     height, width, _ = texture.image.pixels.shape
     if max(width, height) > _LARGEST_BOX_SKIN:
@@ -147,7 +147,7 @@ def _is_pixel_art(model: Model, part: Part, stage: Stage) -> bool:
     texels = model.mesh.uvs[model.mesh.triangles[part.span].ravel(), 0] * np.array([width, height], np.float64)
     lines = np.rint(texels)
     is_box_skin = np.abs(texels - lines).max(initial=0) < 0.1 and len(np.unique(lines[:, 0])) >= _BOX_COLUMNS
-    return bool(is_box_skin or width == height == _BLOCK_SIDE)
+    return bool(is_box_skin or _LEAST_PIXEL_ART <= min(width, height) <= max(width, height) <= texture.pixel_art_side)
 
 
 def _sampler(texture: Texture | None, combiner: Combiner, stage: int) -> Sampler:

@@ -136,7 +136,8 @@ class Tile(NamedTuple):
     def allocate() -> Tile:
         """One block, with every array on its own cache lines."""
         block = np.empty(sum(length for length, _ in _TILE_ARRAYS) + 16, np.int32)
-        start, arrays = -block.__array_interface__["data"][0] % 64 // 4, []
+        start = -block.__array_interface__["data"][0] % 64 // 4
+        arrays: list[Array] = []
         for length, dtype in _TILE_ARRAYS:
             arrays.append(block[start : start + length].view(dtype))
             start += length
