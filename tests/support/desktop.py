@@ -25,7 +25,8 @@ def x_server():
     gpu_renderer()
     need(shutil.which("Xvfb") and shutil.which("xdotool"), "Xvfb or xdotool")
     need(all(map(find_spec, ("imgui_bundle", "glfw", "rendercanvas"))), "the extra `view`")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp"]
+    command += ["-noreset", "-r"]  # a key that is held up by a busy machine must not repeat
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield f":{int(server.stdout.readline())}"
@@ -36,9 +37,8 @@ def x_server():
 @contextmanager
 def viewer(display, folder, *arguments):
     """`oldbones view`, run in `folder`. At the end it must quit when told, having printed no error."""
-    environment = {name: value for name, value in os.environ.items() if name != "WAYLAND_DISPLAY"} | {
-        "DISPLAY": display
-    }
+    environment = os.environ | {"DISPLAY": display}
+    environment.pop("WAYLAND_DISPLAY", None)
     command = [sys.executable, "-m", "oldbones", "view", *map(str, arguments)]
     with subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -95,10 +95,7 @@ class Viewer:
         self.xdotool("key", *keys)
 
     def click(self, x, y, button=1, times=1):
-        self.xdotool("mousemove", x, y, "sleep", 0.15, "click", "--repeat", times, "--delay", 20, button)
+        self.xdotool("mousemove", x, y, "click", "--repeat", times, "--delay", 10, button)
 
     def drag(self, start, end, button=1):
-        pause = "sleep", 0.15
-        self.xdotool(
-            "mousemove", *start, *pause, "mousedown", button, *pause, "mousemove", *end, *pause, "mouseup", button
-        )
+        self.xdotool("mousemove", *start, "mousedown", button, "mousemove", *end, "mouseup", button)

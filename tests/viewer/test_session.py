@@ -104,6 +104,17 @@ def test_a_skin_that_cannot_be_read_changes_nothing(scarab):
         np.testing.assert_array_equal(picture(session), before)
 
 
+def test_a_character_keeps_its_underwear_in_another_skin():
+    with opened(corpus_file("GoblinMale.M2")) as session:
+        exhibit = session.shown.exhibit
+        session.step_skin(1)
+        [body] = (texture.image.pixels for texture in exhibit.model.textures if texture.slot == 1)
+        bare = oldbones.load_texture(exhibit.skin.files[1].path)
+        changed = (body[..., :3] != bare[..., :3]).any(axis=2)
+        assert changed[:, len(body) // 2 :].mean() > 0.02
+        assert not changed[:, : len(body) // 2].any()  # the arms and the head
+
+
 def test_a_model_in_the_data_has_its_skins(scarab):
     root = scarab.parents[1]
     with opened(scarab.relative_to(root), load=lambda path: oldbones.load(path, data=root), data=root) as session:

@@ -1,7 +1,6 @@
 """A real window under Xvfb, worked by keys and mouse."""
 
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -12,7 +11,6 @@ import pytest
 from support.desktop import HEIGHT, LEFT, MESSAGES, TOP, WIDTH, viewer, x_server
 
 BACKGROUND = (51, 54, 61)
-SLIDER_GRAB = (51, 107, 173)
 MIDDLE = (LEFT + WIDTH) // 2, HEIGHT // 2
 TABS = {
     name: (36 + 58 * at, 64)
@@ -39,8 +37,14 @@ def paused(display, scarab, *options):
         window.press("Home")
         window.wait_for_title("Scarab.m2 - Stand (paused)")
         # The title may change before the picture does.
-        window.wait(lambda: tuple(window.screen()[HEIGHT - 20, LEFT + 88]) == SLIDER_GRAB, "the timeline's start")
+        window.wait(lambda: offers_to_play(window), "the Play button")
         yield window, window.wait_for_picture(lambda picture: area(picture) > 20_000)
+
+
+def offers_to_play(window):
+    """The word is narrower than "Pause"."""
+    letters = window.screen()[-TOP:, LEFT : LEFT + 72].min(axis=2) > 150
+    return letters.any() and np.ptp(letters.nonzero()[1]) < 32
 
 
 def drawn(picture):
@@ -154,7 +158,7 @@ def test_a_screenshot_is_the_picture_on_the_screen(display, scarab, device):
 
 def test_it_reloads_and_outlives_a_broken_save(display, scarab):
     with paused(display, scarab) as (window, first):
-        shutil.copyfile(scarab.with_name("ScarabSkinRuby.blp"), scarab.with_name("ScarabSkinEmerald.blp"))
+        scarab.with_name("ScarabSkinRuby.blp").replace(scarab.with_name("ScarabSkinEmerald.blp"))
         repainted = window.wait_for_picture(unlike(first))
         whole = scarab.read_bytes()
         scarab.write_bytes(whole[:100])
@@ -180,9 +184,12 @@ def test_stepping_through_a_folder_past_a_bad_file(display, scarab):
 
 def test_any_size_of_window(display, scarab):
     with paused(display, scarab) as (window, first):
-        for size in ((700, 300), (30, 30), (1, 1)):
-            window.xdotool("windowsize", window.id, *size, "sleep", 0.5)
+        for size, clip in (((700, 300), "Walk"), ((30, 30), "Run"), ((1, 1), "Fly")):
+            window.xdotool("windowsize", window.id, *size)
+            window.press("Down")
+            window.wait_for_title(f"Scarab.m2 - {clip} (paused)")
         window.xdotool("windowsize", window.id, WIDTH, HEIGHT)
+        window.press("Up", "Up", "Up")
         window.wait_for_picture(like(first))
 
 
@@ -196,7 +203,12 @@ def failure_of(scarab, **environment):
 
 @pytest.mark.usefixtures("display")
 def test_with_no_display_it_says_so(scarab):
-    assert "is there a display" in failure_of(scarab)
+    assert failure_of(scarab).endswith("WAYLAND_DISPLAY)? X11: The DISPLAY environment variable is missing\n")
+
+
+@pytest.mark.usefixtures("display")
+def test_a_path_that_is_not_there_opens_no_window(scarab):
+    assert "Nope.m2: there is no such file" in failure_of(scarab.with_name("Nope.m2"))
 
 
 def test_with_no_adapter_it_says_what_to_install(display, scarab):

@@ -22,9 +22,11 @@ def show_toolbar(
         if imgui.checkbox(name.title(), getattr(session.overlays, name))[0]:
             session.toggle_overlay(name)
         imgui.same_line()
+    imgui.push_style_var(imgui.StyleVar_.frame_border_size, 1.0)  # or the grey swatch would pass for a checkbox
     changed, (red, green, blue) = imgui.color_edit3(
         "Background", list(viewport.background[:3]), imgui.ColorEditFlags_.no_inputs
     )
+    imgui.pop_style_var()
     if changed:
         viewport.background = red, green, blue, 1.0
     buttons: dict[str, Action] = {"Frame": session.reframe, "Screenshot": lambda: screenshot(False)}

@@ -9,9 +9,12 @@ from oldbones.files.data import Data
 from oldbones.files.finder import Finder
 from oldbones.files.source import File
 from oldbones.formats.images import read_image
+from oldbones.formats.m2.names import BODY
 from oldbones.formats.m2.replaceable import skin_sets
+from oldbones.game.body import Body, Region
+from oldbones.game.underwear import underwear_for
 from oldbones.model import Model, Texture
-from oldbones.model.image import GivenImage
+from oldbones.model.image import GivenImage, ImageSource
 from oldbones.rendering.cpu.renderer import CpuRenderer
 from oldbones.rendering.scene import Scene
 
@@ -19,6 +22,7 @@ from oldbones.rendering.scene import Scene
 class Skin(NamedTuple):
     name: str
     files: dict[int, File]  # by replaceable slot
+    underwear: list[tuple[Region, File]]  # to paint over a character's body
 
 
 def skins_of(model: Model, path: Path | None, data: Data) -> list[Skin]:
@@ -26,8 +30,11 @@ def skins_of(model: Model, path: Path | None, data: Data) -> list[Skin]:
     if path is None or model.format != "m2":
         return []
     finder = Finder.on_disk(path, data) if path.is_file() else Finder.inside(data, str(path))
-    choices = skin_sets(path.stem, model.textures, finder)
-    return [Skin(" + ".join(Path(file.name).stem for file in files.values()), files) for files in choices]
+    skins = []
+    for files in skin_sets(path.stem, model.textures, finder):
+        name = " + ".join(Path(file.name).stem for file in files.values())
+        skins.append(Skin(name, files, underwear_for(files[BODY], finder) if BODY in files else []))
+    return skins
 
 
 class Exhibit:
@@ -56,7 +63,11 @@ class Exhibit:
         self.effects = not self.effects
 
     def wear(self, skin: Skin) -> None:
-        images = {slot: GivenImage(read_image(file), file.origin, file.path) for slot, file in skin.files.items()}
+        images: dict[int, ImageSource] = {
+            slot: GivenImage(read_image(file), file.origin, file.path) for slot, file in skin.files.items()
+        }
+        if skin.underwear:
+            images[BODY] = Body(skin.files[BODY], skin.underwear, self.loaded.warnings)
         textures = tuple(replace(own, source=images.get(own.slot, own.source)) for own in self.loaded.textures)
         self._show(replace(self.model, textures=textures))
         self.chosen_skin = skin

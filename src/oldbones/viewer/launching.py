@@ -29,6 +29,8 @@ def open_viewer(
     """Show a model or a folder of them, and return when the window is closed."""
     if missing := [name for name in _PACKAGES if not find_spec(name)]:
         raise OldbonesError(f"the viewer needs {', '.join(missing)}: pip install 'oldbones[view]'")
+    if path and data.is_on_disk(path) and not path.exists():
+        raise OldbonesError(f"{path}: there is no such file or folder")
     files: list[Path | None] = [*models_around(path)] if path else [None]
     with closing(Session(files, load, data)) as session:
         from oldbones.viewer.window import Window

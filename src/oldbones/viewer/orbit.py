@@ -37,7 +37,7 @@ class Orbit:
         times = {time, *np.linspace(0, clip.duration, _MOMENTS_FRAMED, endpoint=False).tolist()}
         moments = [scene.moment(clip, seconds) for seconds in sorted(times)]
         bounds = max((bounds_of(scene, moment) for moment in moments), key=lambda box: float((box[1] - box[0]).sum()))
-        yaw, pitch = flattering_angles(np.sort(bounds @ orbit(0, tilt)[:3, :3].T, axis=0))
+        yaw, pitch = flattering_angles(np.sort(bounds @ orbit(0, tilt)[:3, :3].T, axis=0), scene.is_creature)
         rotation = Orbit(yaw=yaw, pitch=pitch, tilt=tilt).rotation()
         camera = frame_shots(scene, [Shot(moment, rotation) for moment in moments], 1.0, _ROOM, prober)
         # The point in the middle of that picture, as deep as the middle of the model.

@@ -26,6 +26,7 @@ class Viewport:
         self.renderer_name = "GPU" if on_gpu else "CPU"
         self.adapter_name: str = device.adapter.summary
         self.background: Rgba = (0.2, 0.21, 0.24, 1.0)
+        self.is_hurried = False  # the last picture is shown again, so that slow ones do not hold up waiting input
         self._device, self._widgets = device, widgets
         self._gpu = GpuRenderer() if on_gpu else None
         self._size, self._pixel_ratio = (1, 1), 1.0
@@ -43,7 +44,7 @@ class Viewport:
         moment = shown.exhibit.scene, playback.timed_clip, playback.time, playback.fading
         view = session.orbit, session.camera, session.overlays, session.isolated
         inputs = *moment, *view, self.background, self._size
-        if inputs != self._drawn_from:
+        if inputs != self._drawn_from and not (self.is_hurried and self._view):
             self._register(self._draw(self._frame(session, shown), shown))
             self._drawn_from = inputs
         return self._reference

@@ -6,18 +6,19 @@ from importlib.resources import files
 
 from imgui_bundle import imgui
 
-type Color = tuple[float, float, float, float]
+from oldbones.rendering.draw_list import Rgba
 
-TEXT: Color = (0.9, 0.9, 0.92, 1.0)
-DIM: Color = (0.66, 0.68, 0.72, 1.0)
-WARNING: Color = (1.0, 0.78, 0.35, 1.0)
-ERROR: Color = (1.0, 0.5, 0.45, 1.0)
+TEXT: Rgba = (0.9, 0.9, 0.92, 1.0)
+DIM: Rgba = (0.66, 0.68, 0.72, 1.0)
+WARNING: Rgba = (1.0, 0.78, 0.35, 1.0)
+ERROR: Rgba = (1.0, 0.5, 0.45, 1.0)
 
-_ACCENT: Color = (0.2, 0.42, 0.68, 1.0)
-_CONTROL: Color = (0.21, 0.22, 0.26, 1.0)
+_ACCENT: Rgba = (0.2, 0.42, 0.68, 1.0)
+_CONTROL: Rgba = (0.21, 0.22, 0.26, 1.0)
 _THEME = {
     imgui.Col_.window_bg: (0.11, 0.115, 0.13, 1.0),
     imgui.Col_.text: TEXT,
+    imgui.Col_.border: DIM,
     imgui.Col_.frame_bg: _CONTROL,
     imgui.Col_.button: _CONTROL,
     imgui.Col_.button_hovered: (0.28, 0.34, 0.44, 1.0),
@@ -56,7 +57,7 @@ def encodable(words: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in words)
 
 
-def text(words: str, color: Color = TEXT, wrap: bool = False) -> None:
+def text(words: str, color: Rgba = TEXT, wrap: bool = False) -> None:
     imgui.push_style_color(imgui.Col_.text, imgui.ImVec4(*color))
     imgui.push_text_wrap_pos(0.0 if wrap else -1.0)
     imgui.text_unformatted(encodable(words))
@@ -79,7 +80,7 @@ def aside(words: str) -> None:
     text(words, DIM)
 
 
-def choice(words: str, chosen: bool, color: Color = TEXT) -> bool:
+def choice(words: str, chosen: bool, color: Rgba = TEXT) -> bool:
     """A row of a list; true when clicked. The words are not its label, in which ImGui gives "##" a meaning."""
     left = imgui.get_cursor_pos_x()
     clicked, _ = imgui.selectable("##row", chosen)

@@ -90,10 +90,13 @@ class Window:
             self._title = title
 
         is_playing = self._session.shown and self._session.shown.playback.playing
-        has_input = self._imgui.imgui_context.input_events_queue.size() > 0
-        self._frames_owed = _SETTLING_FRAMES if has_input else self._frames_owed - 1
+        self._frames_owed = _SETTLING_FRAMES if self._has_input() else self._frames_owed - 1
         if is_playing or self._frames_owed > 0 or now < self._last_event + _LINGER_SECONDS:
             self._canvas.request_draw()
+
+    def _has_input(self) -> bool:
+        """ImGui takes one press or release a frame, and keeps the rest waiting."""
+        return bool(self._imgui.imgui_context.input_events_queue.size())
 
     def _lay_out(self) -> None:
         session, viewport = self._session, self._viewport
@@ -109,6 +112,7 @@ class Window:
         size = width - side, max(height - 2 * _BAR_HEIGHT, 1)
         session.aspect = size[0] / size[1]
         viewport.resize(*size, self._canvas.get_pixel_ratio())
+        viewport.is_hurried = self._has_input()
         with pane("stage", side, _BAR_HEIGHT, *size):
             show_stage(session, viewport, self._waiting_for)
         follow_keys(self._shortcuts)
@@ -122,9 +126,9 @@ class Window:
 
 
 def _open_canvas() -> RenderCanvas:
-    with warnings.catch_warnings(record=True) as complaints:
+    with warnings.catch_warnings(action="ignore"):
         if not glfw.init():
-            cause = complaints[-1].message if complaints else "GLFW did not start"
+            cause = (glfw.get_error()[1] or b"GLFW did not start").decode(errors="replace")
             raise OldbonesError(f"no window can be opened; is there a display (DISPLAY or WAYLAND_DISPLAY)? {cause}")
     return RenderCanvas(size=_SIZE, title="oldbones", update_mode="ondemand", max_fps=60)
 

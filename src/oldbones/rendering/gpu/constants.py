@@ -73,5 +73,5 @@ def _draw_records(frame: DrawList) -> Array:
             matrices[stage, :, :3] = matrix
     if fog := frame.lighting.fog:
         records["fog_color"] = [draw.fog_color(fog.color) for draw in draws]
-        records["fog_end"], records["fog_rate"] = fog.end, 1 / max(fog.end - fog.start, 1e-6)
+        records["fog_end"], records["fog_rate"] = fog.end, fog.rate
     return records
