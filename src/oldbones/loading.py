@@ -49,6 +49,7 @@ def load(
     ranges: Ranges = (),
     encoding: str | None = None,
     ticks_per_second: float | None = None,
+    up: str = "y",
 ) -> Model:
     """Read an M2 or .x model. Its textures and keys decode on first use.
 
@@ -64,6 +65,7 @@ def load(
     ranges: ticks to cut the clips to, as `"168:187"`, or new clips, as `{"walk": (168, 187)}`.
     encoding: of the names in a .x file, where the guess is wrong.
     ticks_per_second: the speed of a .x file's clips.
+    up: the axis of a .x file that points up, such as "z" or "-z".
     """
     features = {"skin": skin, "face": face, "hair_style": hair_style, "hair_color": hair_color}
     outfit = Outfit.parse(race, sex, equipment or {}, **features, facial_hair=facial_hair)
@@ -77,6 +79,7 @@ def load(
         skins=[] if isinstance(textures, Mapping) else [file_at(image) for image in as_paths(textures)],
         encoding=encoding,
         ticks_per_second=ticks_per_second,
+        up=up,
         animation_files=[file_at(clips) for clips in as_paths(animations)],
         listfile=_listfile(listfile),
     )

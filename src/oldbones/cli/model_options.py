@@ -105,6 +105,9 @@ class ModelOptions:
     ticks_per_second: Annotated[float | None, Parameter(alias="--tick-rate", metavar="N")] = None
     "The speed of a .x file's clips."
 
+    up: Annotated[str, Parameter(metavar="AXIS", allow_leading_hyphen=True)] = "y"
+    "The axis of a .x file that points up. Try z or -z if the model lies down."
+
     def load(self, path: Path | None) -> Model:
         from oldbones.loading import load
 
@@ -114,7 +117,7 @@ class ModelOptions:
 
     def keywords(self) -> dict[str, Any]:
         """The arguments of `load`, less the path and the display ids. They can be pickled."""
-        same = "race sex skin face hair_style hair_color facial_hair listfile ranges encoding ticks_per_second"
+        same = "race sex skin face hair_style hair_color facial_hair listfile ranges encoding ticks_per_second up"
         return {name: getattr(self, name) for name in same.split()} | {
             "data": self.data or None,
             "equipment": self._equipment(),

@@ -14,5 +14,6 @@ class ReadOptions:
     skins: Sequence[File] = ()  # images for the replaceable slots (for .x, the textures), in their order
     encoding: str | None = None  # of the names in a .x file
     ticks_per_second: float | None = None  # of a .x file's clips
+    up: str = "y"  # the axis of a .x file that points up
     animation_files: Sequence[File] = ()  # .x files whose clips are applied to the model
     listfile: Listfile | None = None  # names the files that a chunked M2 refers to by id

@@ -16,6 +16,7 @@ from oldbones.formats.x.frames import UNDRAWN, Frames
 from oldbones.formats.x.kernels.tree import Template
 from oldbones.formats.x.materials import Materials
 from oldbones.formats.x.textures import Textures
+from oldbones.formats.x.upright import upright
 from oldbones.model import Model
 from oldbones.notices import Notices
 
@@ -25,7 +26,7 @@ _SLOWEST_RATE = 1e-6  # so that every duration is finite
 def read_x(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Model:
     _check(options)
     try:
-        return _read(data, file, finder, options)
+        return upright(_read(data, file, finder, options), options.up)
     except Misfit as misfit:
         raise misfit.located() from None
 
