@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import SupportsIndex
 
 from oldbones.errors import UsageError
 from oldbones.export.gltf import build_document
@@ -47,17 +46,16 @@ def save(
         raise UsageError(f"{target}: a model can be written as one of {' '.join(MODEL_SUFFIXES)}")
     if not _LEAST_SCALE <= scale <= _MOST_SCALE:
         raise UsageError(f"scale must lie between {_LEAST_SCALE:g} and {_MOST_SCALE:g}, not {scale}")
-    choices = [animation] if isinstance(animation, str | SupportsIndex | Animation) else animation
     shown = with_all_parts(model) if all_parts else model
     shown = shown if textures else without_textures(shown)
 
     if suffix in (".glb", ".gltf"):
         if time is not None:
             raise UsageError("time picks the frame of an .obj or .stl; glTF holds whole animations")
-        document = build_document(shown, chosen_clips(model, choices), float(scale), threads)
+        document = build_document(shown, chosen_clips(model, animation), float(scale), threads)
         files = {target: document.as_glb() if suffix == ".glb" else document.as_gltf()}
     else:
-        still = take_still(shown, _one_clip(model, choices, time), time, scale)
+        still = take_still(shown, _one_clip(model, animation, time), time, scale)
         files = encode_obj(shown, still, target, threads) if suffix == ".obj" else {target: encode_stl(shown, still)}
     write_files(files, model.input_paths())
     return list(files)
@@ -76,9 +74,8 @@ def save_texture(
     return [target]
 
 
-def _one_clip(model: Model, choices: Sequence[Choice] | None, time: float | None) -> Animation:
-    if not choices:
-        return model.rest if time is None else model.idle
-    if len(choices) > 1:
+def _one_clip(model: Model, choices: Choice | Sequence[Choice] | None, time: float | None) -> Animation:
+    clips = [] if choices is None else chosen_clips(model, choices)
+    if len(clips) > 1:
         raise UsageError("an .obj or .stl holds one frame of one animation")
-    return chosen_clips(model, choices)[0]
+    return clips[0] if clips else model.rest if time is None else model.idle

@@ -54,18 +54,24 @@ def test_stages_on_the_same_coordinates_are_baked(difference, name):
 
 @pytest.mark.parametrize("blend", Blend)
 def test_blend_modes(difference, blend):
-    """Glows are exact over black, and filters over middle grey."""
+    """Untinted, glows are exact over dark grey, and filters over middle grey."""
     is_filter = blend in (Blend.MOD, Blend.MOD2X)
-    diffuse = (0.5, 0.5, 0.5, 1) if is_filter else (0.8, 0.6, 0.4, 1)
+    diffuse = (0.5, 0.5, 0.5, 1) if is_filter else (1, 1, 1, 1) if blend > Blend.ALPHA else (0.8, 0.6, 0.4, 1)
     surface = material("Mod", 0, blend=blend, lit=False, diffuse=diffuse)
-    assert difference(card(surface), grey=0.5 * is_filter) < 1.5
+    assert difference(card(surface), grey=0.5 if is_filter else 0.25) < 1.5
+
+
+def test_a_glows_tint_keeps_its_hue_and_dims_through_alpha(export):
+    (written,) = export(card(material("Mod", 0, blend=Blend.ADD, diffuse=(0.5, 0.25, 0, 1))))["materials"]
+    assert written["pbrMetallicRoughness"]["baseColorFactor"] == pytest.approx([1, 0.214, 0, 0.5], abs=1e-3)
 
 
 def test_a_glow_is_clear_where_it_adds_nothing(export):
     model = card(material("Mod", 0, blend=Blend.ADD), textures=(texture([[(0, 0, 0, 255), (100, 50, 0, 255)]]),))
     glb = export(model)
-    assert base_pixels(glb)[0, :, 3].tolist() == [0, 100]
-    assert base_pixels(glb)[0, 1, :3].tolist() == pytest.approx([255, 128, 0], abs=1)
+    clear, glowing = base_pixels(glb)[0].astype(float)
+    assert clear[3] == 0
+    np.testing.assert_allclose((glowing[:3] - 64) * glowing[3] / 255, [100, 50, 0], atol=1)
     assert "KHR_materials_unlit" in glb["materials"][0]["extensions"]
     assert "additive" in str(model.warnings)
 
@@ -113,6 +119,22 @@ def test_a_smooth_mask_lets_the_first_stage_keep_sliding(export, difference):
     assert difference(model) < 1.5
 
 
+def test_pixel_art_is_magnified_as_squares(export):
+    tile = replace(texture(FIRST.image.pixels[::2, ::2]), pixel_art_side=16)
+    assert export(card(material("Mod", 0), textures=(tile,)))["samplers"][0]["magFilter"] == 9728
+    assert export(card(material("Mod", 0)))["samplers"][0]["magFilter"] == 9729
+
+
+def test_a_rough_mask_still_hides_an_edge(export):
+    """Its mean colour would show the whole sheet."""
+    mask = texture([[(255, 255, 255, alpha) for alpha in (255, 255, 255, 0, 0, 0, 0, 0)]], repeat=False)
+    surface = material("Mod_Mod", Stage(0, transform=0), Stage(1, Coordinates.UV1), blend=Blend.ALPHA)
+    slide = uv_clip({0: (0, 0, 0), 1: (1, 0, 0)})
+    glb = export(card(surface, slide, textures=(FIRST, mask), uvs1=[(0.3, 0), (0, 0), (0.3, 1), (1, 1)]))
+    assert glb.array(glb["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"])[:, 3].tolist() == [1, 1, 1, 0]
+    assert TRANSFORM + "offset" in glb.channels()
+
+
 def test_texture_transforms_turn_the_same_way(difference):
     still = uv_clip({0: (0.1, 0.2, 0)}, {0: (0, 0, np.sin(0.3), np.cos(0.3))}, {0: (0.8, 0.8, 1)})
     assert difference(card(material("Opaque", Stage(0, transform=0), lit=False), still)) < 1.5
@@ -140,6 +162,12 @@ def test_colour_and_opacity_are_animated_in_every_clip(export):
     assert (glb.channels(1)[COLOR][1] == 1).all()
 
 
+def test_a_tint_moves_through_stored_colours_not_linear_light(export):
+    dimming = clip({Channel.TINT: tracks({0: (1, 1, 1), 1: (0, 0, 0)}, default=(1, 1, 1))})
+    times, colors = export(card(material("Opaque", 0, tint=0), dimming)).channels()[COLOR]
+    assert np.interp(0.5, times, colors[:, 0]) == pytest.approx(0.214, abs=1e-3)
+
+
 def test_a_part_that_only_shows_in_another_clip_is_hidden_without_the_extension(export, difference):
     hidden, shown = ({Channel.OPACITY: tracks({0: opacity}, default=[1])} for opacity in (0, 1))
     sheets = sheet(material("Opaque", 0, lit=False), square(1.1)), sheet(material(opacities=(0,)), square(1, 0.5))
@@ -159,7 +187,7 @@ def test_real_models_look_as_we_draw_them(difference, name):
     assert difference(oldbones.load(corpus_file(name)), size=256, grey=0) < 4
 
 
-@pytest.mark.parametrize("name", ["D3AngelWing_White.m2", "StormwindFountain01.m2"])
-def test_real_glows_come_near(difference, name):
-    """A glow that lies over another, or over something bright, is dimmer in glTF."""
-    assert difference(oldbones.load(corpus_file(name)), size=256, grey=0) < 8
+@pytest.mark.parametrize("name", ["D3AngelWing_White.m2", "D3DemonWing_Blue.m2", "StormwindFountain01.m2"])
+def test_real_glows_and_masks_come_near(difference, name):
+    """glTF can only mix with what lies behind, never add to it, so a glow over something bright is dimmer."""
+    assert difference(oldbones.load(corpus_file(name)), size=256, grey=0.25) < 5

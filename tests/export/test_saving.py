@@ -18,17 +18,11 @@ from support.scenes import clip, material, model_of, sheet, square, texture, tra
 import oldbones
 from oldbones.model import Blend, Channel
 from oldbones.sample.builder import build
-from oldbones.sample.writing import write_sample
 
 FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
 CHECKS = texture([[(255, 0, 0, 255), (0, 255, 0, 0)]])
 ROUNDS = 150
 SUFFIXES = [".glb", ".gltf", ".obj", ".stl"]
-
-
-@pytest.fixture(scope="module")
-def scarab(tmp_path_factory):
-    return write_sample(tmp_path_factory.mktemp("sample"))
 
 
 def facets(path):
@@ -100,12 +94,20 @@ def test_the_rest_shape_of_a_spell_that_fades_in_is_not_empty(tmp_path):
 def test_obj_has_its_material_and_flipped_uvs(tmp_path):
     surface = material("Mod", 0, blend=Blend.ALPHA_KEY, diffuse=(1, 0.5, 0.25, 1), name="leaf")
     color, mask, library, path = oldbones.save(model_of(sheet(surface), textures=(CHECKS,)), tmp_path / "a.obj")
-    assert rows(path, "vt") == [["0", "0"], ["1", "0"], ["1", "1"], ["0", "1"]]
+    assert np.float32(rows(path, "vt")).tolist() == [[0, 0], [1, 0], [1, 1], [0, 1]]
     assert rows(path, "f") == [["1/1/1", "2/2/2", "3/3/3"], ["1/1/1", "3/3/3", "4/4/4"]]
     assert rows(path, "usemtl") == rows(library, "newmtl") == [["0_leaf"]]
     assert (rows(library, "Kd"), rows(library, "map_Kd")) == ([["1", "0.5", "0.25"]], [[color.name]])
     np.testing.assert_array_equal(PIL.Image.open(color), CHECKS.image.pixels)
     assert np.asarray(PIL.Image.open(mask))[0].tolist() == [[255] * 4, [0] * 4]
+
+
+def test_obj_keeps_what_a_stage_adds_as_its_emissive_map(tmp_path):
+    dim = texture([[(0, 0, 40, 255), (0, 0, 90, 255)]])
+    model = model_of(sheet(material("Opaque_AddNA", 0, 1)), textures=(CHECKS, dim))
+    _, glow, library, _ = oldbones.save(model, tmp_path / "a.obj")
+    assert (rows(library, "Ke"), rows(library, "map_Ke")) == ([["1", "1", "1"]], [[glow.name]])
+    np.testing.assert_array_equal(PIL.Image.open(glow), dim.image.pixels)
 
 
 def test_assimp_reads_a_posed_obj(tmp_path, scarab):
@@ -145,6 +147,7 @@ def test_convert(cli, tmp_path, scarab, validate):
 
 def test_convert_a_texture(cli, tmp_path, scarab):
     source = min(scarab.parent.glob("*.blp"))
+    assert cli("convert", source, "-o", tmp_path / "a.png", "--scale", 2)[0] == 2
     assert cli("convert", source, "-o", tmp_path / "a.png") == (0, "", "")
     np.testing.assert_array_equal(PIL.Image.open(tmp_path / "a.png"), oldbones.load_texture(source))
 
@@ -165,7 +168,8 @@ def test_convert_a_texture(cli, tmp_path, scarab):
 def test_wrong_calls_write_nothing(cli, tmp_path, scarab, status, name, options):
     found, _, said = cli("convert", scarab, "-o", tmp_path / name, *options.split())
     assert found == status
-    assert "error: " in said
+    assert said.startswith("error: ")
+    assert said.count("\n") == 1
     assert not list(tmp_path.iterdir())
 
 
@@ -182,9 +186,10 @@ def test_an_input_is_never_replaced(tmp_path):
         oldbones.save_texture(source, source)
 
 
-def test_converting_an_m2_imports_no_numba(tmp_path, scarab):
+@pytest.mark.parametrize("name", ["a.glb", "a.obj"])
+def test_converting_an_m2_imports_no_numba(tmp_path, scarab, name):
     script = "import sys; from oldbones.cli.main import run; sys.exit(run(sys.argv[1:]) or 'numba' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script, "convert", scarab, "-o", tmp_path / "a.glb"], check=True)
+    subprocess.run([sys.executable, "-c", script, "convert", scarab, "-o", tmp_path / name], check=True)
 
 
 @pytest.mark.parametrize("version", [256, 264])

@@ -47,6 +47,15 @@ def test_a_port_is_the_same_every_time_and_may_replace_another(scarab, tmp_path)
     assert first.files == second.files
 
 
+def test_the_manifest_holds_only_the_ports_own_warnings_and_channels(scarab, tmp_path):
+    model = oldbones.load(scarab)
+    oldbones.save(model, tmp_path / "a.glb")
+    manifest = manifest_of(port(model, None, "geforce3").files)
+    assert manifest["warnings"] == ["a port holds no particles or ribbons"]
+    assert manifest["warnings"][0] in str(model.warnings)
+    assert {bank["channel"] for clip in manifest["clips"] for bank in clip["banks"]} <= set(range(8))
+
+
 @pytest.mark.parametrize("name", ["manifest.json", "model.h"])
 def test_a_file_that_is_not_a_ports_is_never_replaced(cli, scarab, tmp_path, name):
     (tmp_path / name).write_text("{}")
@@ -67,7 +76,7 @@ def test_a_file_that_is_not_a_ports_is_never_replaced(cli, scarab, tmp_path, nam
 def test_a_refusal_is_one_line_and_writes_nothing(cli, scarab, tmp_path, words, status, message):
     found, _, errors = cli("port", scarab, "-o", tmp_path / "out", *words)
     assert found == status
-    assert message in errors.splitlines()[-1]
+    assert [message in line for line in errors.splitlines()] == [True]
     assert not (tmp_path / "out").exists()
 
 

@@ -12,12 +12,10 @@ from oldbones.cli.model_options import ModelOptions
 from oldbones.cli.sections import section
 from oldbones.errors import UsageError
 
-_MODEL_SUFFIXES = (".m2", ".mdx", ".mdl", ".x")
-
 
 def convert(
     *inputs: Path,
-    output: Annotated[Path, Parameter(alias="-o")],
+    output: Annotated[Path, Parameter(alias="-o", metavar="OUT")],
     export: Annotated[ExportOptions, section("The export", 0)] = ExportOptions(),
     reading: ModelOptions = ModelOptions(),
     batch: BatchOptions = BatchOptions(),
@@ -38,17 +36,19 @@ def convert(
         return batch.run(convert_all, inputs, output, reading, **keywords)
 
     from oldbones.export.pictures import SUFFIXES
-    from oldbones.saving import save, save_texture
+    from oldbones.saving import MODEL_SUFFIXES, save, save_texture
 
-    source = inputs[0] if inputs else None
-    if output.suffix.lower() in SUFFIXES:
-        if source is None or source.suffix.lower() in _MODEL_SUFFIXES:
-            raise UsageError(f"{output}: use `oldbones render` for a picture of a model")
-        save_texture(source, output, data=reading.data or None)
-        return 0
-    model = reading.load(source)
-    try:
+    source, suffix = inputs[0] if inputs else None, output.suffix.lower()
+    if suffix in MODEL_SUFFIXES:
+        model = reading.load(source)
         save(model, output, **keywords)
-    finally:
         report(model.warnings)
+    elif suffix not in SUFFIXES:
+        raise UsageError(f"{output}: models become {' '.join(MODEL_SUFFIXES)}, and textures {' '.join(SUFFIXES)}")
+    elif source is None or source.suffix.lower() in (".m2", ".mdx", ".mdl", ".x"):
+        raise UsageError(f"{output}: use `oldbones render` for a picture of a model")
+    elif export != ExportOptions():
+        raise UsageError(f"{source}: a texture is converted as it is; the export's options are for models")
+    else:
+        save_texture(source, output, data=reading.data or None)
     return 0

@@ -1,7 +1,7 @@
 """The options that say what of a model is exported."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -11,16 +11,16 @@ from oldbones.errors import UsageError
 @Parameter(name="*", group="The export")
 @dataclass(frozen=True)
 class ExportOptions:
-    animation: list[str] = field(default_factory=list)
+    animation: Annotated[list[str], Parameter(metavar="CLIP")] = field(default_factory=list)
     "A clip's name or index. For glTF it is repeatable, and all by default. It poses an OBJ or STL."
 
     no_animations: bool = False
     "Leave every clip out."
 
-    time: float | None = None
+    time: Annotated[float | None, Parameter(metavar="SECONDS")] = None
     "Seconds into the clip, for an OBJ or STL."
 
-    scale: float = 1.0
+    scale: Annotated[float, Parameter(metavar="FACTOR")] = 1.0
     "Multiplies every length."
 
     all_parts: bool = False

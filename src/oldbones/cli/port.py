@@ -17,9 +17,9 @@ def port(
     model: Path | None = None,
     /,
     *,
-    output: Annotated[Path, Parameter(alias="-o")],
-    profile: str,
-    animation: list[str] | None = None,
+    output: Annotated[Path, Parameter(alias="-o", metavar="DIR")],
+    profile: Annotated[str, Parameter(metavar="NAME|CAPS.json")],
+    animation: Annotated[list[str] | None, Parameter(metavar="CLIP")] = None,
     blending: Literal["shader", "indexed", "non-indexed", "software"] | None = None,
     drop_influences: bool = False,
     all_parts: bool = False,
@@ -49,18 +49,16 @@ def port(
 
     read_caps(profile)  # a slip in it shows before the wait for the model
     loaded = reading.load(model)
-    try:
-        done = porting.port(
-            loaded,
-            output,
-            profile,
-            animation=animation,
-            blending=blending,
-            drop_influences=drop_influences,
-            all_parts=all_parts,
-        )
-    finally:
-        report(loaded.warnings)
+    done = porting.port(
+        loaded,
+        output,
+        profile,
+        animation=animation,
+        blending=blending,
+        drop_influences=drop_influences,
+        all_parts=all_parts,
+    )
+    report(loaded.warnings)
     for label, text in _summary(done, output).items():
         print(f"{label:<11}{printable(text)}")
 

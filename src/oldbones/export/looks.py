@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oldbones import limits
 from oldbones.animate.appearance import INVISIBLE, UNFADED, Appearance
 from oldbones.animate.sampling import Times
 from oldbones.arrays import Array, Floats
 from oldbones.export.layering import Fit, Lineup, line_up
-from oldbones.export.painting import FILTERS, GLOWS, Alpha, Paint, Recipe, paint
-from oldbones.model import Animation, Blend, Coordinates, Material, Model, Stage
-from oldbones.model.surfaces import Sampler, Surface
+from oldbones.export.painting import FILTERS, GLOWS, Alpha, Paint, Recipe, paint, texels_to_bake
+from oldbones.model import Animation, Blend, Coordinates, Image, Material, Model, Stage
+from oldbones.model.surfaces import Sampler, Surface, is_cut_out
 from oldbones.notices import Kind
 from oldbones.threads import in_parallel
 
-_MOST_SOFT_TEXELS = 0.1  # the share of half-clear texels up to which a blended texture counts as a cut-out
 _LOSSES: dict[Fit | tuple[Blend, ...], str] = {
     Fit.AT_VERTICES: "a second texture that masks the first is replaced by vertex colours",
     Fit.FROZEN: "two textures that slide or repeat apart are baked into one",
@@ -58,6 +58,13 @@ class Look:
     @property
     def is_lit(self) -> bool:
         return _is_lit(self.material)
+
+    @property
+    def emission(self) -> tuple[Image, Array]:
+        """The light that a lit look gives off, as a texture and its factor. Direct3D's is in its texture's colours."""
+        image = self.paint.glow or self.paint.base
+        color = np.ones(3) if self.paint.glow else np.clip(self.material.emissive, 0, 1)
+        return image, color if self.is_textured else color * image.pixels[0, 0, :3] / 255
 
     def factors(self, colors: Array) -> Array:
         """(T, 4): what multiplies the base texture, or stands for it, when the batch has these colours."""
@@ -112,13 +119,14 @@ def looks(
         for surface, lineup in zip(drawn, lineups, strict=True)
     ]
     recipes = list(dict.fromkeys(plan.recipe for plan in plans))
-    has_work = any(layer.has_detail for recipe in recipes for layer in recipe.layers)
-    paints = dict(zip(recipes, in_parallel(paint, recipes, threads if has_work else 1), strict=True))
+    work = sum(map(texels_to_bake, recipes))
+    limits.MODEL_TEXELS.check(work, f"{model.origin}: baked textures")
+    paints = dict(zip(recipes, in_parallel(paint, recipes, threads if work > len(recipes) else 1), strict=True))
     made: dict[_Plan, Look] = {}
     for plan in dict.fromkeys(plans):
         material, recipe, stage, sampler, mode, cutoff = plan
         painted, name = paints[recipe], _name(model, material, len(made))
-        sampler = Sampler(painted.base, *(sampler[1:] if sampler else ()))
+        sampler = sampler._replace(image=painted.base) if sampler else Sampler(painted.base)
         color, uv_matrix = appearance.color(material)[0], appearance.uv_matrix(stage)[0]
         made[plan] = Look(name, material, painted, sampler, stage, mode, cutoff, color, uv_matrix)
         _warn(model, plan)
@@ -132,7 +140,7 @@ def _plan(model: Model, surface: Surface, lineup: Lineup, appearance: Appearance
     mode, cutoff, alpha = _alpha_use(model, surface, float(color[3]), fades)
     if fades and mode is Mode.MASK:
         model.warnings.add(Kind.APPROXIMATED, "solid parts that fade in or out are cut off instead, to sort correctly")
-    recipe = Recipe(material.combiner, layers, material.blend, alpha, _is_lit(material))
+    recipe = Recipe(material.combiner, layers, material.blend, _cutoff(material), alpha, _is_lit(material))
     if material.blend in FILTERS:
         recipe = recipe._replace(vertex_color=tuple(np.fmin(np.fmax(color[:3], 0), 1).tolist()))
     return _Plan(material, recipe, stage, sampler, mode, cutoff)
@@ -146,24 +154,17 @@ def _alpha_use(model: Model, surface: Surface, opacity: float, fades: bool) -> t
             return Mode.BLEND, 0.0, Alpha.SOLID
         return (Mode.MASK, 0.5, Alpha.SOLID) if fades or opacity < UNFADED else (Mode.OPAQUE, 0.0, Alpha.UNUSED)
     if blend is Blend.ALPHA_KEY:
-        return (Mode.BLEND, 0.0, Alpha.KEYED) if is_faint else (Mode.MASK, blend.alpha_cutoff(), Alpha.KEPT)
+        return (Mode.BLEND, 0.0, Alpha.KEYED) if is_faint else (Mode.MASK, _cutoff(surface.material), Alpha.KEPT)
     if blend is Blend.ALPHA and opacity >= UNFADED and surface.material.depth_write and not surface.batch.layer:
         if surface.always_opaque and not fades:
             return Mode.OPAQUE, 0.0, Alpha.UNUSED
-        if not fades and _is_cut_out(model, surface):
+        if not fades and is_cut_out(model, surface):
             return Mode.MASK, 0.5, Alpha.KEPT
     return Mode.BLEND, 0.0, Alpha.KEPT
 
 
-def _is_cut_out(model: Model, surface: Surface) -> bool:
-    if model.mesh.colors is not None and model.mesh.colors[:, 3].min() < 1:
-        return False
-    stages = {used.stage for used in surface.material.combiner.alpha.inputs if used.stage >= 0}
-    for alpha in (surface.samplers[stage].image.pixels[..., 3] for stage in stages):
-        showing = np.count_nonzero(alpha > 8)
-        if showing - np.count_nonzero(alpha > 224) > _MOST_SOFT_TEXELS * showing:
-            return False
-    return True
+def _cutoff(material: Material) -> float:
+    return material.blend.alpha_cutoff(key=material.alpha_key)
 
 
 def _is_lit(material: Material) -> bool:

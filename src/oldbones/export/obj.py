@@ -1,14 +1,18 @@
 """Wavefront OBJ, with its MTL file and PNG textures."""
 
 import re
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from zlib import crc32
 
 import numpy as np
+import orjson
 
 from oldbones.arrays import Array
+from oldbones.export.gltf.matrices import finite
 from oldbones.export.looks import Look, Mode, looks
-from oldbones.export.pictures import PictureFormat, encode_still
+from oldbones.export.png import encode_still
 from oldbones.export.selection import compact
 from oldbones.export.still import Still
 from oldbones.model import Image, Model
@@ -18,6 +22,8 @@ from oldbones.threads import in_parallel
 
 _LONGEST_NAME = 48
 
+type _Masker = Callable[[Image, float | None], Image]
+
 
 def encode_obj(model: Model, still: Still, target: Path, threads: int | None = None) -> dict[Path, bytes]:
     """Every file to write, with the OBJ itself last. The others lie beside it, and their names start with its own."""
@@ -26,18 +32,19 @@ def encode_obj(model: Model, still: Still, target: Path, threads: int | None = N
     names = {look: f"{number}_{_word(look.name)}" for number, look in enumerate(dict.fromkeys(shown))}
     stem = _side_stem(target)
     pictures: dict[Image, str] = {}
-    library = [_material(look, name, f"{stem}_{name}", pictures) for look, name in names.items()]
+    masked = cache(_mask)
+    library = [_material(look, name, f"{stem}_{name}", pictures, masked) for look, name in names.items()]
 
-    lines, first = [f"mtllib {stem}.mtl\n"], 1
+    lines, first = [f"mtllib {stem}.mtl\n".encode()], 1
     for surface, look in zip(drawn, shown, strict=True):
         used, triangles = compact(model.mesh.triangles[surface.part.span])
-        lines += [f"o {_word(surface.part.name)}_{surface.batch.part}\n", *_vertices(model, still, look, used)]
-        lines += [f"usemtl {names[look]}\n", _rows("f" + " %d/%d/%d" * 3, (triangles + first).repeat(3, axis=1))]
+        lines += [f"o {_word(surface.part.name)}_{surface.batch.part}\n".encode(), *_vertices(model, still, look, used)]
+        lines += [f"usemtl {names[look]}\n".encode(), _faces(triangles + first)]
         first += len(used)
 
-    encoded = in_parallel(lambda image: encode_still(image.pixels, PictureFormat.PNG, threads), [*pictures], threads)
+    encoded = in_parallel(lambda image: encode_still(image.pixels, threads), [*pictures], threads)
     files = {target.with_name(name): data for name, data in zip(pictures.values(), encoded, strict=True)}
-    return files | {target.with_name(f"{stem}.mtl"): "\n".join(library).encode(), target: "".join(lines).encode()}
+    return files | {target.with_name(f"{stem}.mtl"): "\n".join(library).encode(), target: b"".join(lines)}
 
 
 def _base_layers(model: Model, drawn: list[Surface]) -> list[Surface]:
@@ -50,49 +57,52 @@ def _base_layers(model: Model, drawn: list[Surface]) -> list[Surface]:
     return list(lowest.values())
 
 
-def _vertices(model: Model, still: Still, look: Look, used: Array) -> list[str]:
+def _vertices(model: Model, still: Still, look: Look, used: Array) -> list[bytes]:
     mesh, matrix = model.mesh, np.nan_to_num(look.uv_matrix).astype(np.float64)
     uvs = mesh.uvs[used, look.coordinates] @ matrix[:, :2].T + matrix[:, 2]
     uvs[:, 1] = 1 - uvs[:, 1]  # OBJ's start at the bottom left
     points = still.positions[used] if mesh.colors is None else np.hstack([still.positions[used], mesh.colors[used, :3]])
-    return [
-        _rows("v" + " %.7g" * points.shape[1], points),
-        _rows("vt %.6g %.6g", uvs),
-        _rows("vn %.4f %.4f %.4f", still.normals[used]),
-    ]
+    return [_rows(b"v", points), _rows(b"vt", uvs), _rows(b"vn", still.normals[used].round(4))]
 
 
-def _rows(template: str, rows: Array) -> str:
-    return (template + "\n") * len(rows) % tuple(rows.ravel().tolist())
+def _rows(keyword: bytes, rows: Array) -> bytes:
+    """The JSON encoder spells numbers many times faster than `%` does, with just the digits that they need."""
+    text = orjson.dumps(finite(rows), option=orjson.OPT_SERIALIZE_NUMPY)[2:-2]
+    return b"%b %b\n" % (keyword, text.replace(b"],[", b"\n%b " % keyword).replace(b",", b" "))
 
 
-def _material(look: Look, name: str, stem: str, pictures: dict[Image, str]) -> str:
+def _faces(triangles: Array) -> bytes:
+    """A corner has one number for its position, coordinates and normal."""
+    text = orjson.dumps(triangles[..., None].repeat(3, axis=2), option=orjson.OPT_SERIALIZE_NUMPY)[3:-3]
+    return b"f %b\n" % text.replace(b"]],[[", b"\nf ").replace(b"],[", b" ").replace(b",", b"/")
+
+
+def _material(look: Look, name: str, stem: str, pictures: dict[Image, str], masked: _Masker) -> str:
     """Adds the images that it needs to `pictures`."""
     material, (*color, opacity) = look.material, look.factors(look.color[None])[0].tolist()
-    emissive = material.emissive if look.is_lit else color
-    clamp = "" if look.sampler.repeat_u or look.sampler.repeat_v else "-clamp on "
+    base, (glow, emissive) = look.paint.base, look.emission if look.is_lit else (look.paint.base, color)
     lines = [f"newmtl {name}", _color("Kd", color), _color("Ks", material.specular), _color("Ke", emissive)]
     lines += [f"Ns {min(material.specular_power, 1000):g}", f"d {1 if look.mode is Mode.OPAQUE else opacity:.4g}"]
     lines.append(f"illum {2 if any(material.specular) else 1}")
     if look.is_textured:
-        base = pictures.setdefault(look.paint.base, f"{stem}.png")
-        lines.append(f"map_Kd {clamp}{base}")
-        if any(emissive):
-            lines.append(f"map_Ke {clamp}{base}")
+        maps = {"map_Kd": (base, "")} | ({"map_Ke": (glow, ".glow")} if any(emissive) else {})
         if look.mode is not Mode.OPAQUE:
-            lines.append(f"map_d {clamp}{pictures.setdefault(_mask(look), f'{stem}.alpha.png')}")
+            maps["map_d"] = masked(base, look.cutoff if look.mode is Mode.MASK else None), ".alpha"
+        clamp = "" if look.sampler.repeat_u or look.sampler.repeat_v else "-clamp on "
+        for keyword, (image, suffix) in maps.items():
+            lines.append(f"{keyword} {clamp}{pictures.setdefault(image, f'{stem}{suffix}.png')}")
     return "\n".join(lines) + "\n"
 
 
-def _mask(look: Look) -> Image:
+def _mask(image: Image, cutoff: float | None) -> Image:
     """Some readers take `map_d` from grey and others from alpha, so it goes in both."""
-    alpha = look.paint.base.pixels[..., 3:]
-    if look.mode is Mode.MASK:
-        alpha = (alpha >= round(look.cutoff * 255)) * np.uint8(255)
-    return Image(alpha.repeat(4, axis=2))
+    alpha = image.pixels[..., 3:]
+    if cutoff is not None:
+        alpha = (alpha >= round(cutoff * 255)) * np.uint8(255)
+    return Image((alpha * np.uint32(0x01010101)).view(np.uint8))
 
 
-def _color(keyword: str, color: tuple[float, ...] | list[float]) -> str:
+def _color(keyword: str, color: Iterable[float]) -> str:
     return " ".join([keyword, *(f"{channel:.4g}" for channel in color)])
 
 

@@ -1,21 +1,29 @@
 """Running a combiner over whole textures, and restating its blend mode as ordinary alpha blending."""
 
+from collections import defaultdict
 from enum import Enum, auto
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from oldbones.arrays import Array
+from oldbones.arrays import Array, Bytes
 from oldbones.export.layering import Fit, Layer
+from oldbones.export.resampling import sampled_texels
 from oldbones.model import COMBINERS, Blend, Combiner, Image
 from oldbones.model.formula import Input
 
 GLOWS = Blend.NO_ALPHA_ADD, Blend.ADD, Blend.BLEND_ADD
 FILTERS = Blend.MOD, Blend.MOD2X
-_BACKDROP = 0.5  # the grey on which a filter comes out exactly
+# The greys on which they come out exactly. Black would not do for glows, which lie over each other and over bodies.
+_BEHIND_GLOWS, _BEHIND_FILTERS = 0.25, 0.5
 _MOST_METALLIC, _LEAST_ROUGH, _MATTE = 0.5, 0.3, 0.9  # pure metal is black in a viewer with nothing to reflect
 _PLAIN = COMBINERS["Mod"]
 _TINY = np.float32(1e-6)
+_ONE = np.ones((1, 1, 1), np.float32)
+_TEXELS_AT_ONCE = 1 << 15  # so that the work stays in the cache
+
+type _Inputs = dict[Input, Array]
 
 
 class Alpha(Enum):
@@ -31,9 +39,20 @@ class Recipe(NamedTuple):
     combiner: Combiner
     layers: tuple[Layer, ...]
     blend: Blend
+    cutoff: float  # of the alpha test
     alpha: Alpha
     lit: bool
     vertex_color: tuple[float, ...] = (1.0, 1.0, 1.0)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Height and width."""
+        sizes = [(1, 1), *(layer.sampler.image.pixels.shape[:2] for layer in self.layers if layer.has_detail)]
+        return max(height for height, _ in sizes), max(width for _, width in sizes)
+
+    @property
+    def reflects(self) -> bool:
+        return any(layer.fit is Fit.REFLECTED for layer in self.layers)
 
 
 class Paint(NamedTuple):
@@ -47,23 +66,42 @@ class Paint(NamedTuple):
 def paint(recipe: Recipe) -> Paint:
     if image := _as_it_is(recipe):
         return Paint(image)
-    sizes = [layer.sampler.image.pixels.shape[:2] for layer in recipe.layers if layer.has_detail]
-    size = max((height for height, _ in sizes), default=1), max((width for _, width in sizes), default=1)
-    inputs = {
-        Input.V: np.array(recipe.vertex_color, np.float32)[:, None, None],
-        Input.V_ALPHA: np.ones((1, 1, 1), np.float32),
-    }
+    height, width = recipe.size
+    plain = {Input.V: np.array(recipe.vertex_color, np.float32)[:, None, None], Input.V_ALPHA: _ONE}
     for stage, layer in enumerate(recipe.layers):
-        inputs |= _stage_inputs(stage, layer.texels(*size))
-    rgb, alpha = (np.clip(formula.evaluate(inputs), 0, 1) for formula in (recipe.combiner.rgb, recipe.combiner.alpha))
+        if not layer.has_detail:
+            plain |= _stage_inputs(stage, sampled_texels(layer.sampler.image).mean(axis=1))
+    extremes = _sphere_extremes(recipe)
+    canvases: dict[str, Bytes] = defaultdict(lambda: np.empty((height, width, 4), np.uint8))
+    step = -(-_TEXELS_AT_ONCE // width)
+    for top in range(0, height, step):
+        inputs = dict(plain)
+        for stage, layer in enumerate(recipe.layers):
+            if layer.has_detail:
+                inputs |= _stage_inputs(stage, layer.texels(range(height)[top : top + step], height, width))
+        for name, planes in _strip(recipe, inputs, extremes).items():
+            for channel, plane in enumerate(planes):
+                canvases[name][top : top + step, :, channel] = plane * np.float32(255) + np.float32(0.5)
+    if recipe.blend in GLOWS:
+        _color_clear_texels(canvases["base"])
+    return Paint(**{name: Image(pixels) for name, pixels in canvases.items()})
 
-    glow = shine = None
-    if recipe.lit and any(layer.fit is Fit.REFLECTED for layer in recipe.layers):
-        shine = _shine(recipe, inputs, size)
-    elif recipe.lit and any(Input.V not in factors for factors, _ in recipe.combiner.rgb.terms):
-        unlit = np.clip(recipe.combiner.rgb.evaluate(inputs | {Input.V: 0.0}), 0, 1)
-        rgb, glow = np.clip(recipe.combiner.rgb.evaluate(inputs) - unlit, 0, 1), _image(unlit, 1.0, size)
-    return Paint(_image(*_as_alpha_blend(recipe, rgb, alpha), size), glow, shine)
+
+def texels_to_bake(recipe: Recipe) -> int:
+    return 0 if _as_it_is(recipe) else prod(recipe.size)
+
+
+def _strip(recipe: Recipe, inputs: _Inputs, extremes: list[_Inputs]) -> dict[str, list[Array]]:
+    """Four planes for each field of `Paint` that is needed."""
+    color, others = recipe.combiner.rgb, {}
+    rgb, alpha = color.evaluate(inputs), np.clip(recipe.combiner.alpha.evaluate(inputs), 0, 1)
+    if extremes:
+        others["shine"] = _shine(*(color.evaluate(inputs | extreme).mean(axis=0) for extreme in extremes))
+    elif recipe.lit and not recipe.reflects and any(Input.V not in factors for factors, _ in color.terms):
+        unlit = np.clip(color.evaluate(inputs | {Input.V: 0.0}), 0, 1)
+        rgb, others["glow"] = rgb - unlit, [*unlit, _ONE]
+    rgb, alpha = _as_alpha_blend(recipe, np.clip(rgb, 0, 1), alpha)
+    return {"base": [*rgb, alpha], **others}
 
 
 def _as_it_is(recipe: Recipe) -> Image | None:
@@ -76,51 +114,48 @@ def _as_it_is(recipe: Recipe) -> Image | None:
     return image if recipe.alpha is Alpha.UNUSED or keeps_alpha or image.opaque else None
 
 
-def _stage_inputs(stage: int, texels: Array) -> dict[Input, Array]:
-    color = Input(Input.A + 2 * stage)
-    return {color: texels[:3], color.alpha: texels[3:]}
+def _stage_inputs(stage: int, texels: Array) -> _Inputs:
+    """From (4, H, W), or (4,) for one colour."""
+    color, planes = Input(Input.A + 2 * stage), texels if texels.ndim > 1 else texels[:, None, None]
+    return {color: planes[:3], color.alpha: planes[3:]}
 
 
-def _shine(recipe: Recipe, inputs: dict[Input, Array], size: tuple[int, int]) -> Image | None:
-    """A texel is as shiny as it is changed by going from the dark of the sphere map to the bright."""
-    dark, bright = dict(inputs), dict(inputs)
+def _sphere_extremes(recipe: Recipe) -> list[_Inputs]:
+    """The dark of the sphere maps, and the bright. Neither if there is no shine to show, as when one is missing."""
+    extremes: list[_Inputs] = [{}, {}]
     for stage, layer in enumerate(recipe.layers):
-        if layer.fit is Fit.REFLECTED:
-            texels = layer.sampler.image.pixels.reshape(-1, 4)
-            low, high = np.quantile(texels[:: len(texels) // 4096 | 1], [0.05, 0.95], axis=0).astype(np.float32) / 255
-            if len(texels) == 1:  # its texture is missing
-                return None
-            dark |= _stage_inputs(stage, low[:, None, None])
-            bright |= _stage_inputs(stage, high[:, None, None])
-    least, most = (recipe.combiner.rgb.evaluate(values).mean(axis=0) for values in (dark, bright))
-    amount = np.clip(2 * np.abs(most - least) / (np.maximum(most, least) + 0.05), 0, 1)
-    roughness = _MATTE + (_LEAST_ROUGH - _MATTE) * amount
-    return _image(np.stack([np.ones_like(amount), roughness, _MOST_METALLIC * amount]), 1.0, size)
+        if recipe.lit and layer.fit is Fit.REFLECTED and layer.sampler.image.pixels.size > 4:
+            texels = np.sort(sampled_texels(layer.sampler.image))
+            outliers = texels.shape[1] // 20
+            extremes[0] |= _stage_inputs(stage, texels[:, outliers])
+            extremes[1] |= _stage_inputs(stage, texels[:, -1 - outliers])
+    return extremes if extremes[0] else []
 
 
-def _as_alpha_blend(recipe: Recipe, rgb: Array, alpha: Array) -> tuple[Array, Array | float]:
-    passes = alpha >= recipe.blend.alpha_cutoff() - _TINY
+def _shine(dark: Array, bright: Array) -> list[Array]:
+    """A texel is as shiny as it is changed by going from the dark of the sphere map to the bright."""
+    amount = np.minimum(2 * np.abs(bright - dark) / (np.maximum(bright, dark) + 0.05), 1)
+    return [_ONE, _MATTE + (_LEAST_ROUGH - _MATTE) * amount, _MOST_METALLIC * amount, _ONE]
+
+
+def _as_alpha_blend(recipe: Recipe, rgb: Array, alpha: Array) -> tuple[Array, Array]:
+    passes = alpha >= recipe.cutoff - _TINY
     if recipe.blend in GLOWS:
-        # The least alpha that can carry the light: exact on black, and clear where nothing is added.
-        light = rgb * (alpha if recipe.blend is Blend.ADD else passes)
-        cover = np.maximum(light.max(axis=0), alpha * (recipe.blend is Blend.BLEND_ADD))
-        return np.where(cover > 0, light / (cover + _TINY), _hue(light)), cover
+        # The least alpha that can carry the light, which is none where nothing is added.
+        hidden = alpha * (recipe.blend is Blend.BLEND_ADD)
+        change = rgb * (alpha if recipe.blend is Blend.ADD else passes) - hidden * _BEHIND_GLOWS
+        cover = np.clip(change.max(axis=0) / (1 - _BEHIND_GLOWS), hidden, 1)
+        return np.minimum(_BEHIND_GLOWS + change / (cover + _TINY), 1), cover
     if recipe.blend in FILTERS:
         change = (rgb * (2 if recipe.blend is Blend.MOD2X else 1) - 1) * passes
         cover = np.abs(change).max(axis=0)
-        return _BACKDROP * (1 + change / (cover + _TINY)), cover
-    return rgb, {Alpha.KEPT: alpha, Alpha.KEYED: passes}.get(recipe.alpha, 1.0)
+        return _BEHIND_FILTERS * (1 + change / (cover + _TINY)), cover
+    return rgb, {Alpha.KEPT: alpha, Alpha.KEYED: passes}.get(recipe.alpha, _ONE)
 
 
-def _hue(light: Array) -> Array:
-    """The colour for clear texels, which filtering mixes into their neighbours. Black would leave a dark fringe."""
-    mean = light.mean(axis=(1, 2), keepdims=True)
-    hue: Array = mean / (mean.max() + _TINY)
-    return hue
-
-
-def _image(rgb: Array, alpha: Array | float, size: tuple[int, int]) -> Image:
-    pixels = np.empty((*size, 4), np.uint8)
-    for channel, plane in enumerate([*rgb, np.asarray(alpha, np.float32)]):
-        pixels[..., channel] = plane * np.float32(255) + np.float32(0.5)
-    return Image(pixels)
+def _color_clear_texels(pixels: Bytes) -> None:
+    """Filtering mixes them into their neighbours, so black would leave a dark fringe."""
+    texels = sampled_texels(Image(pixels))
+    light = (texels[:3] * texels[3]).sum(axis=1) + _TINY
+    clear = np.append(light / light.max() * 255, 0).astype(np.uint8)
+    np.putmask(pixels.view(np.uint32), pixels[..., 3] == 0, clear.view(np.uint32))

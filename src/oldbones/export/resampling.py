@@ -2,27 +2,39 @@
 
 import numpy as np
 
-from oldbones.arrays import Array
+from oldbones.arrays import Array, Bytes, Floats
+from oldbones.model import Image
 from oldbones.model.surfaces import Sampler
 
-
-def planes_of(sampler: Sampler) -> Array:
-    """(4, H, W), from 0 to 1."""
-    return np.divide(sampler.image.pixels.transpose(2, 0, 1), 255, dtype=np.float32, order="C")
+_SAMPLES = 1 << 12
+_GOLDEN = (5**0.5 - 1) / 2
 
 
-def bilinear(planes: Array, u: Array, v: Array, sampler: Sampler) -> Array:
-    """(4, ...), for `u` and `v` that broadcast together."""
-    _, height, width = planes.shape
-    left, right, across = _neighbours(u, width, sampler.repeat_u)
-    top, bottom, down = _neighbours(v, height, sampler.repeat_v)
-    flat = planes.reshape(4, -1)
-    upper, lower = (
-        flat.take(row * width + left, axis=1) * (1 - across) + flat.take(row * width + right, axis=1) * across
-        for row in (top, bottom)
-    )
-    blended: Array = upper + (lower - upper) * down
+def as_planes(pixels: Bytes) -> Floats:
+    """(4, ...) from 0 to 1, from (..., 4)."""
+    return np.divide(np.moveaxis(pixels, -1, 0), 255, dtype=np.float32, order="C")
+
+
+def bilinear(sampler: Sampler, u: Array, v: Array) -> Floats:
+    """(4, ...) from 0 to 1, for `u` and `v` that broadcast together."""
+    pixels = sampler.image.pixels
+    left, right, across = _neighbours(u, pixels.shape[1], sampler.repeat_u)
+    top, bottom, down = _neighbours(v, pixels.shape[0], sampler.repeat_v)
+
+    def texels(rows: Array, columns: Array) -> Floats:
+        return as_planes(pixels.reshape(-1, 4).take(rows * pixels.shape[1] + columns, axis=0))
+
+    upper, lower = (texels(row, left) * (1 - across) + texels(row, right) * across for row in (top, bottom))
+    blended: Floats = upper + (lower - upper) * down
     return blended
+
+
+def sampled_texels(image: Image) -> Floats:
+    """(4, N) from 0 to 1: a few thousand texels that stand for them all."""
+    texels = image.pixels.reshape(-1, 4)
+    if len(texels) > _SAMPLES:  # at steps of the golden ratio, which fall in with no row or pattern
+        texels = texels.take((np.arange(_SAMPLES) * _GOLDEN % 1 * len(texels)).astype(np.intp), axis=0)
+    return as_planes(texels)
 
 
 def _neighbours(coordinates: Array, size: int, repeats: bool) -> tuple[Array, Array, Array]:

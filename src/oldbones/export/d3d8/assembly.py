@@ -10,7 +10,7 @@ from oldbones.animate.splitting.draws import cut_into_draws
 from oldbones.animate.splitting.influences import Influences
 from oldbones.arrays import Array
 from oldbones.d3d.caps import Caps
-from oldbones.d3d.planning import Option
+from oldbones.d3d.planning import Blending, Option
 from oldbones.export.d3d8 import motion, records
 from oldbones.export.d3d8.buffers import Buffers, Layout, index_type, most_vertices
 from oldbones.export.d3d8.materials import Materials
@@ -37,7 +37,7 @@ def assemble_port(job: Job) -> tuple[records.Model, dict[str, bytes]]:
     """The manifest, and the files that it names."""
     model, caps, blending = job.model, job.caps, job.option.blending
     buffers, textures, keys = Buffers(model.mesh, blending, caps), Textures(model, caps), motion.Keys()
-    shaders = Shaders(caps, has_uneven_scale(model, job.clips))
+    shaders = Shaders(caps, blending is Blending.SHADER and has_uneven_scale(model, job.clips))
     materials = Materials(model, caps, blending, shaders, textures)
 
     parts: list[records.Part] = []
@@ -71,8 +71,8 @@ def assemble_port(job: Job) -> tuple[records.Model, dict[str, bytes]]:
         joints=motion.joints(model.skeleton),
         attachments=[motion.attachment(point) for point in model.attachments],
         idle=job.clips.index(model.idle) if model.idle in job.clips else 0 if job.clips else None,
-        rest=keys.add(model.rest),
-        clips=[keys.add(clip) for clip in job.clips],
+        rest=keys.add([model.rest])[0],
+        clips=keys.add(job.clips),
     )
     files = {_VERTICES: buffers.vertices, _INDICES: bytes(buffers.indices), _KEYS: bytes(keys)}
     return manifest, files | shaders.files | textures.files

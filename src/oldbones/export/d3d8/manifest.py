@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -15,18 +16,18 @@ TYPES_HEADER = "oldbones_d3d8.h"
 _PREFIXES = {RenderState: "D3DRS_", StageState: "D3DTSS_", TextureOp: "D3DTOP_", Blending: "OB_"}
 _NOT_PLAIN = re.compile(rb"[^A-Za-z0-9 _.,:()+=-]")
 _LONGEST_SYMBOL = 40
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 def as_json(value: Any) -> Any:
-    if hasattr(value, "_fields"):
-        return {field: as_json(each) for field, each in zip(value._fields, value, strict=True)}
+    if isinstance(value, float):
+        return float(_shortest(value))
+    if isinstance(value, list | tuple):
+        items = list(map(as_json, value))
+        return dict(zip(value._fields, items, strict=True)) if hasattr(value, "_fields") else items
     if isinstance(value, dict):
         return {_constant(state): int(setting) for state, setting in value.items()}
-    if isinstance(value, list | tuple):
-        return [as_json(each) for each in value]
-    if isinstance(value, Enum):
-        return value.value
-    return float(str(_float32(value))) if isinstance(value, float) else value
+    return value
 
 
 def as_header(model: records.Model) -> str:
@@ -59,19 +60,19 @@ class _Tables:
         return "{" + separator.join(map(self._value, record, record._fields, strict=True)) + "}"
 
     def _value(self, value: Any, field: str) -> str:
+        if not isinstance(value, list | tuple | dict):
+            return _scalar(value)
         if hasattr(value, "_fields"):
             return self.initializer(value)
         if isinstance(value, tuple):
-            return "{" + ", ".join(_scalar(float(each)) for each in value) + "}"
+            return "{" + ", ".join(f"{_shortest(each)}f" for each in value) + "}"
         if isinstance(value, dict):
             return self._array("ObState", field, [f"{{{_constant(key)}, {_scalar(value[key])}}}" for key in value])
         if isinstance(value, records.Words):
             return self._array("DWORD", field, [f"0x{word:08X}" for word in value], in_a_row=8)
-        if isinstance(value, list) and value and hasattr(value[0], "_fields"):
+        if value and hasattr(value[0], "_fields"):
             return self._array(f"Ob{type(value[0]).__name__}", field, [self.initializer(each) for each in value])
-        if isinstance(value, list):
-            return self._array("int", field, [_scalar(each) for each in value], in_a_row=20)
-        return _scalar(value)
+        return self._array("int", field, [_scalar(each) for each in value], in_a_row=20)
 
     def _array(self, kind: str, field: str, items: list[str], in_a_row: int = 1) -> str:
         if not items:
@@ -92,7 +93,7 @@ def _scalar(value: Any) -> str:
         escaped = _NOT_PLAIN.sub(lambda match: b"\\%03o" % match[0][0], value.encode(errors="replace"))
         return f'"{escaped.decode()}"'
     if isinstance(value, float):
-        return f"{_float32(value)!s}f"
+        return f"{_shortest(value)}f"
     return "-1" if value is None else f"0x{value:X}" if value > 0xFFFFFF else str(int(value))
 
 
@@ -100,6 +101,6 @@ def _constant(member: Enum) -> str:
     return _PREFIXES[type(member)] + member.name
 
 
-def _float32(value: float) -> np.float32:
-    largest = float(np.finfo(np.float32).max)
-    return np.float32(np.nan_to_num(np.clip(value, -largest, largest)) + 0.0)
+def _shortest(value: float) -> str:
+    """The fewest digits that give the same float32. Neither JSON nor C89 can spell one that is not finite."""
+    return str(np.float32(max(-_LARGEST, min(value, _LARGEST)))) if value and not isnan(value) else "0.0"

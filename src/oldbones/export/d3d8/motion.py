@@ -1,14 +1,21 @@
 """The skeleton and its clips, mirrored into Direct3D's left-handed space. Keys are kept, not baked."""
 
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from oldbones.arrays import Array
 from oldbones.export.d3d8 import records
+from oldbones.export.selection import MATERIAL_CHANNELS
 from oldbones.model import Animation, Attachment, Channel, Skeleton, Tracks
+from oldbones.model.animation import BONE_CHANNELS
+from oldbones.model.series import decode_runs
 
 MIRROR = np.array([1, 1, -1], np.float32)
 
+_CHANNELS = BONE_CHANNELS + MATERIAL_CHANNELS  # as oldbones_d3d8.h numbers them
 _MIRRORS = {Channel.TRANSLATION: MIRROR, Channel.ROTATION: np.array([-1, -1, 1, 1], np.float32)}
 _MATRIX_MIRROR = np.outer([1, 1, -1, 1], [1, 1, -1, 1])
 
@@ -42,29 +49,42 @@ class Keys:
     def __bytes__(self) -> bytes:
         return b"".join(self._offsets)
 
-    def add(self, clip: Animation) -> records.Clip:
-        banks = [
-            self._bank(number, tracks, _MIRRORS.get(channel, 1))
-            for number, channel in enumerate(Channel)
-            if (tracks := clip.tracks(channel))
-        ]
-        return records.Clip(clip.name, float(clip.duration), bool(clip.loops), float(clip.blend_time), banks)
-
-    def _bank(self, channel: int, tracks: Tracks, mirror: Array | int) -> records.Bank:
-        return records.Bank(
-            channel,
-            track_count=len(tracks),
-            width=tracks.defaults.shape[1],
-            starts=self._store(tracks.starts, "<i4"),
-            interpolations=self._store(tracks.interpolations, "<i4"),
-            periods=self._store(tracks.periods),
-            defaults=self._store(tracks.defaults * mirror),
-            times=self._store(tracks.times),
-            values=self._store(tracks.values * mirror),
-            tangents=None if tracks.tangents is None else self._store(tracks.tangents * mirror),
-        )
-
     @np.errstate(over="ignore")
+    def add(self, clips: Sequence[Animation]) -> list[records.Clip]:
+        by_channel = [
+            [bank for count, tracks in decode_runs(clips, channel) for bank in self._banks(channel, tracks, count)]
+            for channel in _CHANNELS
+        ]
+        return [
+            records.Clip(
+                clip.name, float(clip.duration), bool(clip.loops), float(clip.blend_time), [*filter(None, own)]
+            )
+            for clip, *own in zip(clips, *by_channel, strict=True)
+        ]
+
+    def _banks(self, channel: Channel, tracks: Tracks | None, clips: int) -> Iterator[records.Bank | None]:
+        """One for each of the clips whose tracks these are."""
+        if not tracks:
+            yield from repeat(None, clips)
+            return
+        mirror, count = _MIRRORS.get(channel, 1), len(tracks) // clips
+        defaults, values = tracks.defaults * mirror, tracks.values * mirror
+        for first in range(0, len(tracks), count):
+            own, starts = slice(first, first + count), tracks.starts[first : first + count + 1]
+            keys = slice(starts[0], starts[-1])
+            yield records.Bank(
+                _CHANNELS.index(channel),
+                track_count=count,
+                width=defaults.shape[1],
+                starts=self._store(starts - starts[0], "<i4"),
+                interpolations=self._store(tracks.interpolations[own], "<i4"),
+                periods=self._store(tracks.periods[own]),
+                defaults=self._store(defaults[own]),
+                times=self._store(tracks.times[keys]),
+                values=self._store(values[keys]),
+                tangents=None if tracks.tangents is None else self._store(tracks.tangents[keys] * mirror),
+            )
+
     def _store(self, array: Array, kind: DTypeLike = "<f4") -> int:
         data = array.astype(kind).tobytes()
         if data not in self._offsets:

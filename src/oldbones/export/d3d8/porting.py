@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.resources import files as package_files
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from oldbones.export.d3d8.skinning import fitted_influences, largest_error
 from oldbones.export.selection import Choice, chosen_clips, with_all_parts
 from oldbones.model import Animation, Model
 from oldbones.model.surfaces import surfaces
-from oldbones.notices import Kind
+from oldbones.notices import Kind, Notices
 from oldbones.output import write_files
 
 FORMAT = "oldbones-d3d8"
@@ -62,8 +63,27 @@ def port(
     drop_influences: stay in hardware, at the cost of the lightest influences, where it cannot blend them all.
     all_parts: include hidden parts too, marked as hidden.
     """
-    caps, mesh = read_caps(profile), model.mesh
-    clips = chosen_clips(model, [animation] if isinstance(animation, str | SupportsIndex | Animation) else animation)
+    caps = read_caps(profile)
+    # The manifest tells what porting changed, and not what reading or an earlier export did, with their local paths.
+    own = replace(model, warnings=Notices(), decode_effects=lambda: model.effects)
+    done = _ported(own, caps, chosen_clips(own, animation), blending, drop_influences, all_parts)
+    for notice in own.warnings:
+        model.warnings.add(*notice)
+    if folder is not None:
+        caps_files = [] if isinstance(profile, Caps) else [Path(profile)]
+        _write(Path(folder), done.files, [*model.input_paths(), *caps_files])
+    return done
+
+
+def _ported(
+    model: Model,
+    caps: Caps,
+    clips: list[Animation],
+    blending: Blending | str | None,
+    drop_influences: bool,
+    all_parts: bool,
+) -> Port:
+    mesh = model.mesh
     drawn = surfaces(with_all_parts(model) if all_parts else model)
     if not drawn:
         raise OldbonesError(f"{model.origin}: has no visible triangles to port")
@@ -80,9 +100,6 @@ def port(
     files[TYPES_HEADER] = package_files(__package__).joinpath(TYPES_HEADER).read_bytes()
     files[_HEADER] = as_header(manifest).encode()
     files[_MANIFEST] = json.dumps(_document(done, job), indent=1).encode() + b"\n"
-    if folder is not None:
-        caps_files = [] if isinstance(profile, Caps) else [Path(profile)]
-        _write(Path(folder), files, [*model.input_paths(), *caps_files])
     return done
 
 
@@ -93,7 +110,7 @@ def _losses(job: Job) -> tuple[float, float]:
     lost, error = float(job.skin.lost[changed].max()), largest_error(job.model, job.skin, changed, job.clips)
     job.model.warnings.add(
         Kind.APPROXIMATED,
-        f"{len(changed):,} of the vertices lose their lightest influences, up to {lost:.1%} of the weight; "
+        f"{len(changed):,} of the vertices lose influences, up to {lost:.1%} of the weight; "
         f"that moves one by up to {error:.3g} units",
     )
     return lost, error

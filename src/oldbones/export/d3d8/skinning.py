@@ -11,6 +11,7 @@ from oldbones.animate.splitting.influences import Influences
 from oldbones.arrays import Array
 from oldbones.d3d.planning import Option
 from oldbones.model import Animation, Channel, Model
+from oldbones.model.series import decode_runs
 
 _MOST_CLIPS, _MOMENTS = 32, 9  # that the error is measured at
 _EVEN = 0.01  # less than this turns a normal by under half a degree
@@ -46,6 +47,6 @@ def has_uneven_scale(model: Model, clips: Sequence[Animation]) -> bool:
         scales = squares[:, :1, :1]
         if (np.abs(squares - scales * np.eye(3)) > _EVEN * scales).any():
             return True
-    banks = filter(None, (clip.tracks(Channel.SCALE) for clip in clips))
-    sizes = (np.abs(values) for bank in banks for values in (bank.values, bank.defaults))
-    return any((np.ptp(size, axis=1) > _EVEN * size.max(axis=1)).any() for size in sizes)
+    banks = filter(None, (bank for _, bank in decode_runs(clips, Channel.SCALE)))
+    sizes = (np.abs(values.T, order="C") for bank in banks for values in (bank.values, bank.defaults))
+    return any((np.ptp(size, axis=0) > _EVEN * size.max(axis=0)).any() for size in sizes)

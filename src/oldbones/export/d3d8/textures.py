@@ -37,25 +37,26 @@ class Textures:
         return self._numbers[image]
 
     def _add(self, image: Image, name: str) -> None:
-        own = _size(image.pixels)
+        own = image.pixels.shape[1], image.pixels.shape[0]
         size, file = _allowed_size(own, self._caps), f"texture{len(self.records)}.dds"
         if size != own:
             change = f"from {own[0]}x{own[1]} to {size[0]}x{size[1]}"
             self._model.warnings.add(Kind.APPROXIMATED, f"texture {name or file} is resized {change} for the device")
-        first = next((level for level, pixels in enumerate(image.levels) if _size(pixels) == size), None)
-        if first is None:
-            image, first = Image(_resized(image.pixels, size)), 0
+        sizes = _level_sizes(own)
+        if size not in sizes:
+            image, sizes = Image(_resized(image.pixels, size)), _level_sizes(size)
+        first = sizes.index(size)
         if image.blocks and self._caps.dxt and size[0] % 4 == size[1] % 4 == 0:
-            four_cc, levels = image.blocks.kind.encode(), _compressed(image.blocks, image.levels)[first:]
+            four_cc, levels = image.blocks.kind.encode(), _compressed(image, image.blocks, len(sizes))[first:]
         else:
-            four_cc, levels = b"", [pixels.take([2, 1, 0, 3], axis=2).tobytes() for pixels in image.levels[first:]]
+            four_cc, levels = b"", [PIL.Image.fromarray(level).tobytes("raw", "BGRA") for level in image.levels[first:]]
         self.files[file] = b"".join([_header(size, four_cc, levels), *levels])
         format_number = int.from_bytes(four_cc, "little") or _A8R8G8B8
         self.records.append(records.Texture(name, file, *size, len(levels), format_number))
 
 
-def _size(pixels: Bytes) -> Size:
-    return pixels.shape[1], pixels.shape[0]
+def _level_sizes(size: Size) -> list[Size]:
+    return [(max(size[0] >> level, 1), max(size[1] >> level, 1)) for level in range(max(size).bit_length())]
 
 
 def _allowed_size(size: Size, caps: Caps) -> Size:
@@ -77,11 +78,11 @@ def _resized(pixels: Bytes, size: Size) -> Bytes:
     return np.dstack([np.asarray(channel.resize(size, PIL.Image.Resampling.BICUBIC)) for channel in channels])
 
 
-def _compressed(blocks: Blocks, levels: list[Bytes]) -> list[bytes]:
+def _compressed(image: Image, blocks: Blocks, count: int) -> list[bytes]:
     """The file's own blocks, untouched. Only the small levels that it lacks are compressed here."""
-    lacking = levels[len(blocks.levels) :]
+    lacking = image.levels[len(blocks.levels) :] if len(blocks.levels) < count else []
     made = [PIL.Image.fromarray(pixels).tobytes("bcn", _BC_NUMBERS[blocks.kind]) for pixels in lacking]
-    return [*map(bytes, blocks.levels), *made]
+    return [*map(bytes, blocks.levels[:count]), *made]
 
 
 def _header(size: Size, four_cc: bytes, levels: list[bytes]) -> bytes:

@@ -21,6 +21,7 @@ from oldbones.threads import in_parallel
 
 _PATHS = {Channel.TRANSLATION: "translation", Channel.ROTATION: "rotation", Channel.SCALE: "scale"}
 _MATRICES_AT_ONCE = 1 << 14
+_FEWEST_FRAMES_AT_ONCE = 32  # since each go takes a step for every generation
 _VISIBLE_SHEAR = 0.02
 _TRACKS_FOR_THREADS = 2000
 
@@ -94,13 +95,13 @@ def _bake(model: Model, reel: Reel, baked: Bools, threads: int | None) -> list[_
         for channel in _PATHS
     }
     clip, knots = Animation("reel", 0.0, tracks.get), reel.knots(tracks.values(), dense=True)
-    limits.KEYS.check(len(knots) * len(bones) * len(_PATHS), f"{model.origin}: baked motion")
+    limits.KEYS.check(len(knots) * len(limbs), f"{model.origin}: bones that ignore their parents")
 
     def in_parents(times: Array) -> Array:
         placed = place_bones(limbs, clip, Times.exactly(times))
         return finite(inverses(placed[:, limbs.parents[bones]]) @ finite(placed[:, bones]))
 
-    pieces = np.array_split(knots, min(len(knots) * len(limbs) // _MATRICES_AT_ONCE + 1, len(knots)))
+    pieces = np.array_split(knots, len(knots) // max(_MATRICES_AT_ONCE // len(limbs), _FEWEST_FRAMES_AT_ONCE) + 1)
     local = np.concatenate(in_parallel(in_parents, pieces, threads))
     motions = []
     for bone, matrices in zip(baked.nonzero()[0].tolist(), local.swapaxes(0, 1), strict=True):

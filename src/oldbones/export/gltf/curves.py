@@ -4,13 +4,12 @@ All the clips are worked on at once. Until the last step, a key is a time and a 
 place 7.25 is a quarter of the way from key 7 to key 8. The one sampler then gives the values there.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from oldbones import limits
 from oldbones.animate.sampling import Times, sample
 from oldbones.animate.transforms import normalize_quaternions
 from oldbones.arrays import Array, Bools, Doubles, Floats
@@ -42,8 +41,8 @@ class _Keys(NamedTuple):
 class Bank:
     """One channel of every clip. `tracks` holds one clip's after another. Arrays over them are (clips, tracks)."""
 
-    def __init__(self, tracks: Sequence[Tracks], durations: Doubles, origin: str) -> None:
-        self._tracks, self._durations, self._origin = tracks, durations, origin
+    def __init__(self, tracks: Sequence[Tracks], durations: Doubles, count_baked: Callable[[float], None]) -> None:
+        self._tracks, self._durations, self._count_baked = tracks, durations, count_baked
         self.counts = self._by_clip([bank.key_counts for bank in tracks]).astype(np.intp)
         self._firsts = _starts(self.counts.ravel())[:-1].reshape(self.counts.shape)
         self._times = np.concatenate([*(bank.times for bank in tracks), np.zeros(self.counts.size)])
@@ -57,7 +56,7 @@ class Bank:
 
     def hold(self, tracks: Bools, values: Floats) -> None:
         """Give these tracks, which have no keys, other defaults. `values` is (tracks, C)."""
-        self._values[self._firsts[tracks]] = values[tracks.nonzero()[1]]
+        self._values[self._firsts[tracks]] = values.take(tracks.nonzero()[1], axis=0)
 
     @cached_property
     def changes(self) -> Bools:
@@ -67,8 +66,9 @@ class Bank:
     def departs_from(self, expected: Floats) -> Bools:
         """(tracks,): which are ever other than `expected`, which is (tracks, C)."""
         firsts = self._values.take(self._firsts, axis=0)
-        differs = np.abs(firsts / 2 - expected / 2) > _SAME * np.abs(expected).max(axis=1, keepdims=True)
-        departs: Bools = self.moves.any(axis=0) | differs.any(axis=(0, 2))
+        lowest, highest, wanted = (values.astype(np.float64) for values in (firsts.min(0), firsts.max(0), expected))
+        strays = np.maximum(wanted - lowest, highest - wanted).max(axis=1)
+        departs: Bools = self.moves.any(axis=0) | (strays > _SAME * np.abs(wanted).max(axis=1))
         return departs
 
     def first_values(self, tracks: Array) -> Floats:
@@ -118,7 +118,7 @@ class Bank:
             wanted[wide] = _nlerp_pieces(cosines[wide])
         divided = (wanted > 1).nonzero()[0]
         added = np.ceil(wanted[divided]).clip(max=_MOST_PIECES).astype(np.intp) - 1
-        limits.KEYS.check(int(added.sum()), self._origin)
+        self._count_baked(added.sum())
         before, amounts = divided.repeat(added), runs(np.ones_like(added), added) / (added + 1).repeat(added)
         return _Keys(
             keys.counts + np.diff(before.searchsorted(starts)),
@@ -129,7 +129,7 @@ class Bank:
     def _unroll(self, keys: _Keys, periods: Doubles, ends: Doubles) -> _Keys:
         """Repeat each global loop until its clip is over."""
         laps = np.maximum(np.ceil(np.divide(ends, periods, out=np.ones(len(ends)), where=periods > 0)), 1)
-        limits.KEYS.check(((laps - 1) * keys.counts).sum(), f"{self._origin}: global sequences")
+        self._count_baked(((laps - 1) * keys.counts).sum())
         laps = laps.astype(np.intp)
         counts = keys.counts.repeat(laps)
         chosen = runs(_starts(keys.counts)[:-1].repeat(laps), counts)
@@ -167,7 +167,8 @@ class Bank:
 def runs(firsts: Array, counts: Array) -> Array:
     """`range(first, first + count)` for each pair, end to end."""
     starts = _starts(counts)
-    numbers: Array = np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(counts)
+    numbers: Array = (firsts - starts[:-1]).repeat(counts)
+    numbers += np.arange(len(numbers))
     return numbers
 
 

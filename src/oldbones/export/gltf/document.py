@@ -2,7 +2,8 @@
 
 import struct
 from base64 import b64encode
-from collections.abc import Buffer
+from collections import Counter
+from collections.abc import Buffer, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -33,13 +34,17 @@ class Document:
         self._pieces: list[Buffer] = []
         self._length = 0
         self._names: dict[str, int] = {}
+        self._counts: Counter[str] = Counter()
 
     def add(self, kind: str, *items: Json) -> int:
         """Append to a top-level list, such as "nodes". Returns the index of the first item."""
-        first = len(self.json.get(kind, ()))
-        if items:  # glTF allows no empty list
-            self.json.setdefault(kind, []).extend(items)
-        return first
+        return self._append(kind, items, len(items))
+
+    def add_table(self, kind: str, template: str, columns: Sequence[Array]) -> int:
+        """As `add`, with an item for each row of numbers. `template` is its JSON, with a `%` field for each column."""
+        count = len(columns[0])
+        numbers = np.array(columns, object).T.ravel().tolist()
+        return self._append(kind, [orjson.Fragment(",".join([template] * count) % tuple(numbers))], count)
 
     def add_node(self, name: str, parent: int | None, **fields: Any) -> int:
         """A node with no parent is a root of the scene. Names are made unique, as engines bind tracks by them."""
@@ -82,6 +87,12 @@ class Document:
     def as_gltf(self) -> bytes:
         """One file, with the buffer in a data URI."""
         return self._text({"uri": "data:application/octet-stream;base64," + b64encode(b"".join(self._pieces)).decode()})
+
+    def _append(self, kind: str, entries: Sequence[object], count: int) -> int:
+        if count:  # glTF allows no empty list
+            self.json.setdefault(kind, []).extend(entries)
+        self._counts[kind] += count
+        return self._counts[kind] - count
 
     def _text(self, buffer: Json) -> bytes:
         buffers = {"buffers": [{"byteLength": self._length, **buffer}]} if self._length else {}

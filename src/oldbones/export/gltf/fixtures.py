@@ -1,11 +1,9 @@
 """Cameras and lights, and a node for each emitter and ribbon with its settings in `extras`."""
 
-from collections.abc import Sequence
 from math import pi
 
 import numpy as np
 
-from oldbones import limits
 from oldbones.animate.sampling import Times
 from oldbones.animate.staging import light_colors, place_camera, usual_aspect
 from oldbones.arrays import Array, Doubles
@@ -13,6 +11,7 @@ from oldbones.export.gltf.animations import Animations
 from oldbones.export.gltf.curves import FRAMES_A_SECOND, Curves
 from oldbones.export.gltf.document import Document, Json, plain_text
 from oldbones.export.gltf.matrices import finite, split
+from oldbones.export.gltf.reel import Reel
 from oldbones.model import Animation, Channel, Lamp, Model
 from oldbones.model.effect_facts import effect_facts
 from oldbones.model.effects import Fixture
@@ -32,7 +31,7 @@ def add_fixtures(
     animations: Animations,
     model: Model,
     nodes: list[int],
-    clips: Sequence[Animation],
+    reel: Reel,
     shown: Animation,
 ) -> None:
     """`nodes` has one for each bone, then the model's own. Settings are those of the clip `shown`."""
@@ -50,8 +49,8 @@ def add_fixtures(
             document.extend(document.json["nodes"][node], _LIGHTS, {"light": index})
     for index, camera in enumerate(effects.cameras):
         node = _add_camera(document, model, index, nodes[-1], shown)
-        if camera.name == "scene" and any(_moves(clip) for clip in clips):
-            _fly_camera(animations, model, index, node, clips)
+        if camera.name == "scene" and any(_moves(clip) for clip in reel.clips):
+            _fly_camera(animations, model, index, node, reel)
 
 
 def _add_mounted(document: Document, nodes: list[int], fixture: Fixture, **fields: object) -> int:
@@ -93,9 +92,10 @@ def _moves(clip: Animation) -> bool:
     return any((clip.needed(channel).key_counts > 1).any() for channel in (Channel.CAMERA_PATH, Channel.CAMERA_LENS))
 
 
-def _fly_camera(animations: Animations, model: Model, index: int, node: int, clips: Sequence[Animation]) -> None:
+def _fly_camera(animations: Animations, model: Model, index: int, node: int, reel: Reel) -> None:
+    clips = reel.clips
     counts = [min(int(np.ceil(clip.duration * FRAMES_A_SECOND)), _MOST_FRAMES) * _moves(clip) + 1 for clip in clips]
-    limits.KEYS.check(sum(counts), f"{model.origin}: baked camera motion")
+    reel.count_baked(sum(counts))
     times = [np.linspace(0, clip.duration, count) for clip, count in zip(clips, counts, strict=True)]
     lenses = (
         place_camera(model.effects, index, clip, Times.exactly(own)) for clip, own in zip(clips, times, strict=True)

@@ -67,12 +67,11 @@ def _set_gloss(document: Document, written: Json, look: Look) -> dict[str, Image
 
 
 def _set_glow(written: Json, look: Look) -> dict[str, Image]:
-    """Likewise. Direct3D's emissive colour is multiplied by the texture."""
-    if not (look.paint.glow or any(look.material.emissive)):
+    """Likewise."""
+    glow, color = look.emission
+    if not color.any():
         return {}
-    glow = look.paint.glow or look.paint.base
-    color = np.ones(3) if look.paint.glow else np.clip(look.material.emissive, 0, 1)
-    written["emissiveFactor"] = finite(to_linear(color if look.is_textured else color * glow.pixels[0, 0, :3] / 255))
+    written["emissiveFactor"] = finite(to_linear(color))
     return {"emissiveTexture": glow}
 
 

@@ -69,7 +69,10 @@ def add_meshes(document: Document, model: Model, rig: Rig, passes: Sequence[Pass
 def _columns(mesh: Mesh, vertices: Array, second_uvs: bool) -> dict[str, Array]:
     # As complex numbers, pairs of floats are gathered in one step.
     uvs = mesh.uvs.view(np.complex64)[..., 0]
-    columns = {"POSITION": mesh.positions.take(vertices, axis=0), "NORMAL": _unit(mesh.normals.take(vertices, axis=0))}
+    columns = {
+        "POSITION": mesh.positions.take(vertices, axis=0),
+        "NORMAL": _usable(mesh.normals.take(vertices, axis=0)),
+    }
     for index in range(1 + second_uvs):
         columns[f"TEXCOORD_{index}"] = uvs[:, index][vertices].view(np.float32).reshape(-1, 2)
     if mesh.colors is not None:
@@ -85,7 +88,7 @@ def _shading(document: Document, mesh: Mesh, vertices: Array, drawn: Pass) -> Js
     return {"COLOR_0": document.add_accessor(to_linear_rgba(colors), target=Target.VERTICES)}
 
 
-def _unit(normals: Floats) -> Floats:
+def _usable(normals: Floats) -> Floats:
     """glTF allows no normal of zero length."""
     normals[np.abs(np.einsum("vi,vi->v", normals, normals) - 1) > 1e-3] = 0, 1, 0
     return normals

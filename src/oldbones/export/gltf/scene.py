@@ -31,7 +31,7 @@ def build_document(
     rig = add_bones(document, model, root, keyed.any(axis=0))
     add_bone_motion(animations, model, reel, rig, keyed, threads)
     add_meshes(document, model, rig, _add_materials(document, animations, model, reel, threads))
-    add_fixtures(document, animations, model, rig.nodes, clips, _shown(model, reel))
+    add_fixtures(document, animations, model, rig.nodes, reel, _shown(model, reel))
 
     if clips and not animations.move_nodes:
         _hold_still(animations, reel, root)
