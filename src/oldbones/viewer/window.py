@@ -1,5 +1,6 @@
 """The window: its layout, its pointer and keys, and when it is drawn."""
 
+import os
 import warnings
 from pathlib import Path
 from time import monotonic
@@ -128,7 +129,7 @@ class Window:
 def _open_canvas() -> RenderCanvas:
     with warnings.catch_warnings(action="ignore"):
         if not glfw.init():
-            cause = (glfw.get_error()[1] or b"GLFW did not start").decode(errors="replace")
+            cause = os.fsdecode(glfw.get_error()[1] or "GLFW did not start")
             raise OldbonesError(f"no window can be opened; is there a display (DISPLAY or WAYLAND_DISPLAY)? {cause}")
     return RenderCanvas(size=_SIZE, title="oldbones", update_mode="ondemand", max_fps=60)
 
