@@ -1,8 +1,9 @@
 """Loading an M2, beside @wowserhq/format. The peer parses every key and does not pose; both read from disk."""
 
 import json
+from functools import partial
 
-from harness import Row, best, best_command, corpus_file, main, node
+from harness import Row, best, corpus_file, main, node
 
 import oldbones
 from oldbones.model import Channel
@@ -36,11 +37,11 @@ def rows():
     pairs = [[str(path), str(path.with_name(f"{path.stem}00.skin"))] for path in paths]
     for path, theirs in zip(paths, node("m2_load.mjs", json.dumps(pairs)), strict=True):
         name = f"{path.name} ({path.stat().st_size / 1000:,.0f} kB)"
-        yield Row(f"Load {name}", best(lambda path=path: oldbones.load(path)), PEER, theirs)
-        yield Row("... and pose it", best(lambda path=path: load_and_pose(path)), PEER, theirs, FLOORS[path.name])
-        yield Row("... or decode every track", best(lambda path=path: load_and_decode(path)), PEER, theirs)
-    ours, numpy = best_command("-m", "oldbones", "info", paths[-1]), best_command("-c", "import numpy")
-    yield Row(f"`oldbones info {paths[-1].name}`", ours, "import numpy", numpy, 1 / 3)
+        yield Row(f"Load {name}", best(partial(oldbones.load, path)), PEER, theirs)
+        yield Row("... and pose it", best(partial(load_and_pose, path)), PEER, theirs, FLOORS[path.name])
+        yield Row("... or decode every track", best(partial(load_and_decode, path)), PEER, theirs)
+    for path in (paths[1], paths[-1]):
+        yield Row(f"Pose {path.name} again", best(partial(oldbones.pose, oldbones.load(path), "Run", 0.1)))
 
 
 if __name__ == "__main__":

@@ -174,5 +174,6 @@ def test_a_creature_shows_one_variant_of_each_group():
 )
 def test_keys_outside_a_sequence_are_cut_away(kind, times, kept_times, kept_values):
     values = np.array(times)[:, None]
-    tracks = within(Tracks([0, 0, len(times), len(times)], times, values, [kind] * 3, [-1] * 3, np.zeros((3, 1))), 2.0)
+    whole = Tracks([0, 0, len(times), len(times)], times, values, [kind] * 3, [-1] * 3, np.zeros((3, 1)))
+    tracks = within(whole, np.array([9.0, 2.0, 9.0]))
     assert (tracks.times.tolist(), tracks.values.ravel().tolist()) == (kept_times, kept_values)

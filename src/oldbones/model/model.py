@@ -107,7 +107,7 @@ class Model:
         yield from filter(None, (texture.source.path for texture in self.textures))
 
     def _own(self, clip: Animation) -> Animation:
-        bones = clip.tracks(Channel.TRANSLATION)
+        bones = None if clip in self.animations else clip.tracks(Channel.TRANSLATION)
         if bones is not None and len(bones) != len(self.skeleton):
             raise UsageError(f"{self.origin}: has {len(self.skeleton)} bones, but {clip.name} moves {len(bones)}")
         return clip

@@ -44,6 +44,7 @@ class Timeline:
         self.m2 = m2
         self.rig = rig
         self.sequences = read_sequences(m2, rig)
+        self._starts = np.array([sequence.start for sequence in self.sequences], np.int64)
         self._last_file: tuple[Sequence, Binary] | None = None
         self._key_counts: dict[tuple[str, int], int] = {}
         self._total_keys = 0
@@ -56,12 +57,8 @@ class Timeline:
         """
         owner = self.owner(sequences[0])
         is_global = tracks["loop"] != NONE
-        if len(sequences) > 1:
-            owners = np.repeat([self.sequences[number].owner for number in sequences], len(tracks) // len(sequences))
-            runs = _nested_runs(field, block.binary, tracks, _inner_arrays(tracks, owners, is_global))
-            stores: Stores = [(block.binary, None)]
-        else:
-            runs, stores = self._locate(field, block, tracks, value, owner.number if owner else 0, is_global)
+        owners = np.repeat([self.sequences[n].owner for n in sequences] if owner else 0, len(tracks) // len(sequences))
+        runs, stores = self._locate(field, block, tracks, value, owners, is_global)
         starts = np.zeros(len(tracks) + 1, np.int64)
         runs.counts.cumsum(out=starts[1:])
         periods = self._periods(field, block, tracks, is_global)
@@ -71,8 +68,8 @@ class Timeline:
         places = np.arange(starts[-1]) - starts[:-1].repeat(runs.counts)  # of each key in its own track
         stamps = _gather_runs(f"{field} times", stores, U32, runs.time_offsets, runs.counts, places).astype(np.int64)
         values = _gather_runs(f"{field} values", stores, value, runs.value_offsets, runs.counts, places)
-        if owner and owner.start:
-            stamps -= np.where(is_global, 0, owner.start).repeat(runs.counts)
+        if owner and self.m2.version < SEPARATE_FILES:
+            stamps -= np.where(is_global, 0, self._starts[owners]).repeat(runs.counts)
         if np.count_nonzero(places[1:][stamps[1:] < stamps[:-1]]):
             self.m2.warn(Kind.REPAIRED, field, "some keys are earlier than the key before them, and were delayed")
             stamps = _never_falling(stamps, runs.counts)
@@ -93,18 +90,18 @@ class Timeline:
         self._total_keys, self._key_counts[field, sequence] = total, count
 
     def plain(self, sequence: Sequence) -> bool:
-        """Whether it has arrays of its own, in the model's file, and some length."""
+        """Whether its keys are in the model's file, and it has some length."""
         owner, first = self.sequences[sequence.owner], self.sequences[self.sequences[0].owner]
-        return self.m2.version >= SEPARATE_FILES and owner.duration > 0 and not (owner.file_name or first.file_name)
+        return owner.duration > 0 and not (owner.file_name or first.file_name)
 
     def _locate(
-        self, field: str, block: Block, tracks: Array, value: Layout, sequence: int, is_global: Bools
+        self, field: str, block: Block, tracks: Array, value: Layout, owners: Array, is_global: Bools
     ) -> tuple[_Runs, Stores]:
         if self.m2.version < SEPARATE_FILES:
-            return _ranged_runs(field, block.binary, tracks, value, sequence, is_global), [(block.binary, None)]
-        inner = _inner_arrays(tracks, sequence, is_global)
+            return _ranged_runs(field, block.binary, tracks, value, owners, is_global), [(block.binary, None)]
+        inner = _inner_arrays(tracks, owners, is_global)
         runs = _nested_runs(field, block.binary, tracks, inner)
-        if any(owner and owner.file_name for owner in (self.owner(0), self.owner(sequence))):
+        if any(owner and owner.file_name for owner in (self.owner(0), self.owner(owners.max(initial=0)))):
             return runs, self._stores(block, runs, inner, is_global)
         return runs, [(block.binary, None)]
 
@@ -155,8 +152,8 @@ def _never_falling(stamps: Array, counts: Array) -> Array:
     return np.asarray(np.maximum.accumulate(stamps + lifts) - lifts)
 
 
-def _inner_arrays(tracks: Array, sequence: int | Array, is_global: Bools) -> Array:
-    return np.asarray((~is_global & (tracks["times"]["count"] > sequence)) * sequence)
+def _inner_arrays(tracks: Array, owners: Array, is_global: Bools) -> Array:
+    return np.asarray((~is_global & (tracks["times"]["count"] > owners)) * owners)
 
 
 def _nested_runs(field: str, binary: Binary, tracks: Array, inner: Array) -> _Runs:
@@ -168,12 +165,12 @@ def _nested_runs(field: str, binary: Binary, tracks: Array, inner: Array) -> _Ru
     return _Runs(np.minimum(pairs[0, :, 0], pairs[1, :, 0]) * present, pairs[0, :, 1], pairs[1, :, 1])
 
 
-def _ranged_runs(field: str, binary: Binary, tracks: Array, value: Layout, sequence: int, is_global: Bools) -> _Runs:
+def _ranged_runs(field: str, binary: Binary, tracks: Array, value: Layout, owners: Array, is_global: Bools) -> _Runs:
     """Before version 264, a track has one array of keys, and each sequence has an inclusive range of them."""
     ranges, times, values = tracks["ranges"], tracks["times"], tracks["values"]
     totals = np.minimum(times["count"], values["count"]).astype(np.int64)
     ranged = ~is_global & (ranges["count"] > 0) & (totals > 0)
-    chosen = np.where(ranges["count"] > sequence, sequence, 0)
+    chosen = np.where(ranges["count"] > owners, owners, 0)
     spans = _gather(field, binary, RANGE, (ranges["offset"] + chosen * RANGE.itemsize) * ranged)
     firsts = np.minimum(spans["first"], totals - 1) * ranged
     lasts = np.where(ranged, np.clip(spans["last"], firsts, totals - 1), totals - 1)

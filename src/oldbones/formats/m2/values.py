@@ -85,5 +85,6 @@ def decode_tracks(
             values, defaults = values + offsets.repeat(counts, axis=0), defaults + offsets
     decoded = Tracks(keys.starts, keys.times, values, interpolations, keys.periods, defaults)
     if timeline.m2.version < SEPARATE_FILES and timeline.sequences:
-        return within(decoded, timeline.sequences[sequences[0]].duration)
+        durations = [timeline.sequences[number].duration for number in sequences]
+        return within(decoded, np.repeat(durations, len(tracks) // len(sequences)))
     return decoded

@@ -11,9 +11,10 @@ from oldbones.arrays import Array
 from oldbones.model import Interpolation, Tracks
 
 
-def within(tracks: Tracks, duration: float) -> Tracks:
-    """The same motion from 0 to `duration`, with no key outside that time. Global sequences are left alone."""
+def within(tracks: Tracks, durations: Array) -> Tracks:
+    """The same motion from 0 to each track's duration, with no key outside it. Global sequences are left alone."""
     counts, times = tracks.key_counts, tracks.times
+    duration = durations.repeat(counts)
     clipped = np.where((tracks.periods < 0).repeat(counts), times.clip(0, duration), times)
     early, late = times < clipped, times > clipped
     if not (early | late).any():
