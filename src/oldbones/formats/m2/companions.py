@@ -18,7 +18,7 @@ class Companions:
     @property
     def paths(self) -> tuple[Path, ...]:
         """The model and all that has been found for it, on disk."""
-        return tuple({file.path: None for file in self._found if file.path})
+        return tuple({file.origin: file.path for file in self._found if file.path}.values())  # a path hashes slowly
 
     def find(self, ending: str, file_id: int = 0) -> File | None:
         """The file with this id, or else the one named as the model is, with `ending` in place of `.m2`."""
