@@ -87,13 +87,18 @@ def test_states_and_the_exact_combiner_are_written(export):
     assert not model.warnings
 
 
-def test_an_added_stage_stays_bright_in_shadow(export):
+def test_an_added_stage_stays_bright_in_shadow(export, difference):
     dim = texture(SECOND.image.pixels // 4, repeat=False)
-    glb = export(card(material("Opaque_AddNA", 0, 1), textures=(FIRST, dim)))
+    glb = export(model := card(material("Opaque_AddNA", 0, 1), textures=(FIRST, dim)))
     np.testing.assert_array_equal(
         glb.pixels(glb["materials"][0]["emissiveTexture"])[..., :3], dim.image.pixels[..., :3]
     )
-    np.testing.assert_array_equal(base_pixels(glb)[..., :3], FIRST.image.pixels[..., :3])
+    assert difference(model) < 1.5
+
+
+@pytest.mark.parametrize("lit", [True, False])
+def test_an_emissive_colour_adds_and_saturates_as_in_direct3d(difference, lit):
+    assert difference(card(material("Opaque", 0, lit=lit, diffuse=(1, 0.4, 0.3, 1), emissive=(1, 0.4, 0)))) < 1.5
 
 
 def test_a_shine_becomes_metal_where_its_mask_lets_it_through(export):

@@ -4,6 +4,8 @@ import numpy as np
 
 from oldbones.arrays import Array, Floats
 
+GAMMA = 2.2  # near enough to the sRGB curve, and quicker
+
 
 def to_linear(srgb: Array) -> Array:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).clip(0, 1)

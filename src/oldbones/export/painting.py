@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oldbones.arrays import Array, Bytes
+from oldbones.export.colors import GAMMA
 from oldbones.export.layering import Fit, Layer
 from oldbones.export.resampling import sampled_texels
 from oldbones.model import COMBINERS, Blend, Combiner, Image
@@ -99,7 +100,9 @@ def _strip(recipe: Recipe, inputs: _Inputs, extremes: list[_Inputs]) -> dict[str
         others["shine"] = _shine(*(color.evaluate(inputs | extreme).mean(axis=0) for extreme in extremes))
     elif recipe.lit and not recipe.reflects and any(Input.V not in factors for factors, _ in color.terms):
         unlit = np.clip(color.evaluate(inputs | {Input.V: 0.0}), 0, 1)
-        rgb, others["glow"] = rgb - unlit, [*unlit, _ONE]
+        # Viewers add the two in linear light.
+        rgb = np.maximum(np.clip(rgb, 0, 1) ** GAMMA - unlit**GAMMA, 0) ** (1 / GAMMA)
+        others["glow"] = [*unlit, _ONE]
     rgb, alpha = _as_alpha_blend(recipe, np.clip(rgb, 0, 1), alpha)
     return {"base": [*rgb, alpha], **others}
 

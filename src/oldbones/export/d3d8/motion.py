@@ -55,11 +55,10 @@ class Keys:
             [bank for count, tracks in decode_runs(clips, channel) for bank in self._banks(channel, tracks, count)]
             for channel in _CHANNELS
         ]
+        by_clip = ([bank for bank in banks if bank] for banks in zip(*by_channel, strict=True))
         return [
-            records.Clip(
-                clip.name, float(clip.duration), bool(clip.loops), float(clip.blend_time), [*filter(None, own)]
-            )
-            for clip, *own in zip(clips, *by_channel, strict=True)
+            records.Clip(clip.name, float(clip.duration), bool(clip.loops), float(clip.blend_time), banks)
+            for clip, banks in zip(clips, by_clip, strict=True)
         ]
 
     def _banks(self, channel: Channel, tracks: Tracks | None, clips: int) -> Iterator[records.Bank | None]:

@@ -7,6 +7,7 @@ import numpy as np
 from oldbones.animate.sampling import Times
 from oldbones.animate.staging import light_colors, place_camera, usual_aspect
 from oldbones.arrays import Array, Doubles
+from oldbones.export.colors import GAMMA
 from oldbones.export.gltf.animations import Animations
 from oldbones.export.gltf.curves import FRAMES_A_SECOND, Curves
 from oldbones.export.gltf.document import Document, Json, plain_text
@@ -20,7 +21,6 @@ from oldbones.notices import Kind
 _LIGHTS = "KHR_lights_punctual"
 _SHINING_DOWN = (-(0.5**0.5), 0, 0, 0.5**0.5)  # glTF's lights shine along -Z
 _MATCHED_DISTANCE = 5.0  # glTF's point lights fall off faster than the game's. They agree this far away
-_GAMMA = 2.2
 _BRIGHTEST = 1e6
 _NEAREST = 1e-3
 _MOST_FRAMES = 20_000  # of a camera, in one clip
@@ -67,7 +67,7 @@ def _with_texture_names(facts: Json, model: Model) -> Json:
 def _light(lamp: Lamp, colors: Doubles) -> Json:
     ambient, diffuse = colors.clip(0, _BRIGHTEST)
     level = float(diffuse.max())
-    light = {"name": plain_text(lamp.name), "color": ((diffuse / level) ** _GAMMA).tolist() if level else [1, 1, 1]}
+    light = {"name": plain_text(lamp.name), "color": ((diffuse / level) ** GAMMA).tolist() if level else [1, 1, 1]}
     if lamp.directional:
         return light | {"type": "directional", "intensity": pi * level, "extras": {"ambient": ambient.tolist()}}
     falloff = float(np.polyval(lamp.falloff[::-1], _MATCHED_DISTANCE))

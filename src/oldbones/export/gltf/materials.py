@@ -49,7 +49,11 @@ def add_material(document: Document, textures: Textures, model: Model, look: Loo
 
 def linear_factors(look: Look, colors: Array) -> Array:
     """(T, 4) values of baseColorFactor, from the batch's colours."""
-    return to_linear_rgba(look.factors(colors))
+    # Direct3D adds the emissive colour as it is stored, and clamps the sum. glTF adds its own in linear light.
+    factors = to_linear_rgba(look.factors(colors + np.append(look.material.emissive, 0)))
+    if look.is_lit and not look.paint.glow:
+        factors[:, :3] = np.maximum(factors[:, :3] - to_linear(look.emission[1]), 0)
+    return factors
 
 
 def _set_gloss(document: Document, written: Json, look: Look) -> dict[str, Image]:

@@ -69,10 +69,8 @@ def add_meshes(document: Document, model: Model, rig: Rig, passes: Sequence[Pass
 def _columns(mesh: Mesh, vertices: Array, second_uvs: bool) -> dict[str, Array]:
     # As complex numbers, pairs of floats are gathered in one step.
     uvs = mesh.uvs.view(np.complex64)[..., 0]
-    columns = {
-        "POSITION": mesh.positions.take(vertices, axis=0),
-        "NORMAL": _usable(mesh.normals.take(vertices, axis=0)),
-    }
+    positions, normals = (rows.take(vertices, axis=0) for rows in (mesh.positions, mesh.normals))
+    columns = {"POSITION": positions, "NORMAL": _usable(normals)}
     for index in range(1 + second_uvs):
         columns[f"TEXCOORD_{index}"] = uvs[:, index][vertices].view(np.float32).reshape(-1, 2)
     if mesh.colors is not None:
