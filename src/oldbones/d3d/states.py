@@ -72,6 +72,9 @@ class StageState(IntEnum):
     TEXCOORDINDEX = 11
     ADDRESSU = 13
     ADDRESSV = 14
+    MAGFILTER = 16
+    MINFILTER = 17
+    MIPFILTER = 18
     TEXTURETRANSFORMFLAGS = 24
 
 
