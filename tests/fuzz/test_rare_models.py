@@ -1,11 +1,14 @@
 """Models and images that take the readers' less usual turns."""
 
+import json
+
 import numpy as np
 import pytest
 from support.effects import emitter, model_of
 from support.m2 import busy, messages, read_built, read_files, simple, triangle
 from support.x_files import clip, frame, keys, mesh, read, said
 
+import oldbones
 from fuzz.costly import copies, m2
 from fuzz.image_seeds import dds_files
 from oldbones import OldbonesError
@@ -140,3 +143,10 @@ def test_a_long_text_in_an_effect_does_not_hide_its_texture():
     material = f"Material {{ 1;1;1;1;; 0; 0;0;0;; 0;0;0;; {members} }}"
     model = read(mesh(f"MeshTextureCoords {{ 3; 0;0; 0;1; 1;0; }} MeshMaterialList {{ 1; 1; 0; {material} }}"))
     assert [texture.name for texture in model.textures] == ["a.png"]
+
+
+def test_a_tick_rate_past_64_bits_is_exported(tmp_path):
+    model = read("AnimTicksPerSecond { 1e30; }" + frame("A", mesh()) + clip("A", keys(2, {0: (0, 0, 0), 5: (1, 1, 1)})))
+    oldbones.save(model, tmp_path / "a.gltf")
+    (animation,) = json.loads((tmp_path / "a.gltf").read_bytes())["animations"]
+    assert animation["extras"]["ticks_per_second"] == pytest.approx(1e30)

@@ -140,4 +140,5 @@ def _counts_as_max_does(ticks: Doubles) -> bool:
 
 
 def _plain(number: float) -> float:
-    return int(number) if float(number).is_integer() else number
+    """Whole, if JSON's readers can hold it so."""
+    return int(number) if float(number).is_integer() and number < 1 << 53 else number
