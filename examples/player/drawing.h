@@ -35,9 +35,6 @@ static void set_stage(Stage *stage, const Moment *now, int index, const ObStage 
     DEVICE(SetTexture, index, own->texture < 0 ? NULL : (IDirect3DBaseTexture8 *)stage->textures[own->texture]);
     for (int i = 0; i < own->states_count; i++)
         DEVICE(SetTextureStageState, index, own->states[i].state, own->states[i].value);
-    DEVICE(SetTextureStageState, index, D3DTSS_MINFILTER, D3DTEXF_LINEAR);
-    DEVICE(SetTextureStageState, index, D3DTSS_MAGFILTER, D3DTEXF_LINEAR);
-    DEVICE(SetTextureStageState, index, D3DTSS_MIPFILTER, D3DTEXF_LINEAR);
 
     Matrix uv = uv_matrix(now, own->transform);
     if (stage->model->blending == OB_SHADER) {

@@ -125,6 +125,13 @@ def test_vertex_colours_match(tmp_path, profile):
     assert_alike(found, wanted)
 
 
+def test_pixel_art_is_magnified_as_squares(tmp_path):
+    tile = replace(texture(np.random.default_rng(0).integers(0, 256, (16, 16, 4))), pixel_art_side=16)
+    model = model_of(sheet(material("Opaque", 0)), textures=(tile,))
+    _, found, wanted = both_pictures(model, "geforce2", None, 0, tmp_path, FACING)
+    assert_alike(found, wanted)
+
+
 def players_joints(model, folder, view, times):
     """The joints at each time, and the model's name as C has it."""
     done = port(model, folder, "indexed", animation=0)

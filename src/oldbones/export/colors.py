@@ -8,7 +8,8 @@ GAMMA = 2.2  # near enough to the sRGB curve, and quicker
 
 
 def to_linear(srgb: Array) -> Array:
-    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).clip(0, 1)
+    """From 0 to 1."""
+    return np.where(srgb <= 0.04045, srgb / 12.92, np.minimum((srgb + 0.055) / 1.055, 1) ** 2.4)
 
 
 def to_linear_rgba(colors: Array) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -59,11 +60,13 @@ class Look:
     def is_lit(self) -> bool:
         return _is_lit(self.material)
 
-    @property
-    def emission(self) -> tuple[Image, Array]:
+    @cached_property
+    def emission(self) -> tuple[Image, Array] | None:
         """The light that a lit look gives off, as a texture and its factor. Direct3D's is in its texture's colours."""
+        if not (self.is_lit and (self.paint.glow or max(self.material.emissive) > 0)):
+            return None
         image = self.paint.glow or self.paint.base
-        color = np.ones(3) if self.paint.glow else np.clip(self.material.emissive, 0, 1)
+        color = np.ones(3) if self.paint.glow else np.array(self.material.emissive).clip(0, 1)
         return image, color if self.is_textured else color * image.pixels[0, 0, :3] / 255
 
     def factors(self, colors: Array) -> Array:

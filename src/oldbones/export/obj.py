@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 
 from oldbones.arrays import Array
-from oldbones.export.gltf.matrices import finite
+from oldbones.export.floats import finite
 from oldbones.export.looks import Look, Mode, looks
 from oldbones.export.png import encode_still
 from oldbones.export.selection import compact
@@ -80,7 +80,8 @@ def _faces(triangles: Array) -> bytes:
 def _material(look: Look, name: str, stem: str, pictures: dict[Image, str], masked: _Masker) -> str:
     """Adds the images that it needs to `pictures`."""
     material, (*color, opacity) = look.material, look.factors(look.color[None])[0].tolist()
-    base, (glow, emissive) = look.paint.base, look.emission if look.is_lit else (look.paint.base, color)
+    base = look.paint.base
+    glow, emissive = look.emission or (base, [0, 0, 0] if look.is_lit else color)
     lines = [f"newmtl {name}", _color("Kd", color), _color("Ks", material.specular), _color("Ke", emissive)]
     lines += [f"Ns {min(material.specular_power, 1000):g}", f"d {1 if look.mode is Mode.OPAQUE else opacity:.4g}"]
     lines.append(f"illum {2 if any(material.specular) else 1}")

@@ -10,13 +10,13 @@ import numpy as np
 from oldbones.d3d.planning import Blending
 from oldbones.d3d.states import RenderState, StageState, TextureOp, VertexBlend
 from oldbones.export.d3d8 import records
+from oldbones.export.floats import LARGEST
 
 TYPES_HEADER = "oldbones_d3d8.h"
 
 _PREFIXES = {RenderState: "D3DRS_", StageState: "D3DTSS_", TextureOp: "D3DTOP_", Blending: "OB_"}
 _NOT_PLAIN = re.compile(rb"[^A-Za-z0-9 _.,:()+=-]")
 _LONGEST_SYMBOL = 40
-_LARGEST = float(np.finfo(np.float32).max)
 
 
 def as_json(value: Any) -> Any:
@@ -102,5 +102,5 @@ def _constant(member: Enum) -> str:
 
 
 def _shortest(value: float) -> str:
-    """The fewest digits that give the same float32. Neither JSON nor C89 can spell one that is not finite."""
-    return str(np.float32(max(-_LARGEST, min(value, _LARGEST)))) if value and not isnan(value) else "0.0"
+    """The fewest digits that give the same float32."""
+    return str(np.float32(max(-LARGEST, min(value, LARGEST)))) if value and not isnan(value) else "0.0"

@@ -21,6 +21,7 @@ from oldbones.notices import Kind
 _EQUAL, _LESS_EQUAL, _GREATER_EQUAL, _ALWAYS = 3, 4, 7, 8  # D3DCMPFUNC
 _CULL_NONE, _CULL_CCW = 1, 3
 _WRAP, _CLAMP = 1, 3
+_POINT, _LINEAR = 1, 2  # D3DTEXTUREFILTERTYPE
 _FROM_NORMAL, _COUNT2 = 0x10000, 2  # D3DTSS_TCI_CAMERASPACENORMAL, D3DTTFF_COUNT2
 
 
@@ -102,6 +103,8 @@ class Materials:
         transform = None if is_sphere else stage.transform
         states[StageState.ADDRESSU] = _WRAP if sampler.repeat_u else _CLAMP
         states[StageState.ADDRESSV] = _WRAP if sampler.repeat_v else _CLAMP
+        states[StageState.MAGFILTER] = _LINEAR if sampler.smooth else _POINT
+        states[StageState.MINFILTER] = states[StageState.MIPFILTER] = _LINEAR
         if not self._uses_shaders:
             states[StageState.TEXCOORDINDEX] = _FROM_NORMAL | index if is_sphere else int(stage.coordinates)
             states[StageState.TEXTURETRANSFORMFLAGS] = _COUNT2 if is_sphere or transform is not None else 0

@@ -10,10 +10,11 @@ from oldbones import limits
 from oldbones.animate.hierarchy import place_bones
 from oldbones.animate.sampling import Times
 from oldbones.arrays import Array, Bools
+from oldbones.export.floats import finite
 from oldbones.export.gltf.animations import Animations
 from oldbones.export.gltf.bones import Rig, with_ancestors
 from oldbones.export.gltf.curves import Bank, Curves
-from oldbones.export.gltf.matrices import Trs, finite, inverses, misfit, split
+from oldbones.export.gltf.matrices import Trs, inverses, misfit, split
 from oldbones.export.gltf.reel import Reel
 from oldbones.model import Animation, Channel, Ignore, Model, Skeleton
 from oldbones.notices import Kind

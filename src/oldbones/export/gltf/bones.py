@@ -6,8 +6,9 @@ import numpy as np
 
 from oldbones.animate.transforms import compose
 from oldbones.arrays import Array, Bools, Floats
+from oldbones.export.floats import finite
 from oldbones.export.gltf.document import Document, Json
-from oldbones.export.gltf.matrices import Trs, finite, misfit, split
+from oldbones.export.gltf.matrices import Trs, misfit, split
 from oldbones.model import Billboard, Model, Skeleton
 from oldbones.notices import Kind
 
@@ -49,7 +50,7 @@ def _without_shear(model: Model, keyed: Bools) -> tuple[Trs, Array]:
     """A node cannot shear. Where nothing below it moves, its shear is handed down, to end in the bind matrices."""
     skeleton = model.skeleton
     local = skeleton.bone_to_parent.astype(np.float64)
-    bone_to_node = np.tile(np.eye(4), (len(skeleton) + 1, 1, 1))
+    bone_to_node = np.eye(4)[None].repeat(len(skeleton) + 1, axis=0)
     rest = split(local)
     if not (misfit(local, rest) > _NOISE).any():
         return rest, bone_to_node

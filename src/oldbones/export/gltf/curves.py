@@ -13,7 +13,7 @@ import numpy as np
 from oldbones.animate.sampling import Times, sample
 from oldbones.animate.transforms import normalize_quaternions
 from oldbones.arrays import Array, Bools, Doubles, Floats
-from oldbones.export.gltf.matrices import finite
+from oldbones.export.floats import finite
 from oldbones.model import Interpolation, Tracks
 
 FRAMES_A_SECOND = 30  # where motion has to be sampled
@@ -49,9 +49,9 @@ class Bank:
         # A track with no keys gets its default as one, from the end of the values.
         self._values = np.concatenate([*(bank.values for bank in tracks), *(bank.defaults for bank in tracks)])
         defaults = np.arange(len(self._values) - self.counts.size, len(self._values)).reshape(self.counts.shape)
+        self._kinds = self._by_clip([bank.interpolations for bank in tracks])
         self.moves = self._moving()
         self._firsts = np.where(self.counts > 0, self._firsts, defaults)
-        self._kinds = self._by_clip([bank.interpolations for bank in tracks])
         self.periods = np.where(self.moves, self._by_clip([bank.periods for bank in tracks]), -1.0)
 
     def hold(self, tracks: Bools, values: Floats) -> None:
@@ -96,16 +96,14 @@ class Bank:
         width = self._values.shape[1]
         flat = self._values.ravel()
         changes = np.append(flat[width:] != flat[:-width], [False] * (width + 1))
-        spans = np.stack([self._firsts, self._firsts + np.maximum(self.counts - 1, 0)], axis=-1).ravel() * width
-        changing = np.logical_or.reduceat(changes, spans)[::2].reshape(self.counts.shape)
-        has_tangents = self._by_clip([np.full(len(bank), bank.tangents is not None) for bank in self._tracks])
-        moving: Bools = (changing | has_tangents) & (self.counts > 1)
+        spans = np.array([self._firsts.ravel(), (self._firsts + np.maximum(self.counts - 1, 0)).ravel()]).T.ravel()
+        changing = np.logical_or.reduceat(changes, spans * width)[::2].reshape(self.counts.shape)
+        moving: Bools = (changing | _is_spline(self._kinds)) & (self.counts > 1)
         return moving
 
     def _subdivide(self, keys: _Keys, kinds: Array) -> _Keys:
         """Add keys where glTF would take another path between two."""
-        is_nlerp = kinds == Interpolation.NLERP
-        is_spline = (kinds == Interpolation.BEZIER) | (kinds == Interpolation.HERMITE)
+        is_nlerp, is_spline = kinds == Interpolation.NLERP, _is_spline(kinds)
         if not (is_nlerp.any() or is_spline.any()):
             return keys
         starts, gaps = _starts(keys.counts), np.diff(keys.times, append=0.0)
@@ -118,7 +116,7 @@ class Bank:
             wanted[wide] = _nlerp_pieces(cosines[wide])
         divided = (wanted > 1).nonzero()[0]
         added = np.ceil(wanted[divided]).clip(max=_MOST_PIECES).astype(np.intp) - 1
-        self._count_baked(added.sum())
+        self._count_baked(int(added.sum()))
         before, amounts = divided.repeat(added), runs(np.ones_like(added), added) / (added + 1).repeat(added)
         return _Keys(
             keys.counts + np.diff(before.searchsorted(starts)),
@@ -174,8 +172,13 @@ def runs(firsts: Array, counts: Array) -> Array:
 
 def _starts(counts: Array) -> Array:
     starts = np.zeros(len(counts) + 1, np.intp)
-    counts.cumsum(out=starts[1:])
+    np.add.accumulate(counts, out=starts[1:])
     return starts
+
+
+def _is_spline(kinds: Array) -> Bools:
+    is_spline: Bools = (kinds == Interpolation.BEZIER) | (kinds == Interpolation.HERMITE)
+    return is_spline
 
 
 def _nlerp_pieces(cosines: Floats) -> Array:

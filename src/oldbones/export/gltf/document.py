@@ -2,7 +2,7 @@
 
 import struct
 from base64 import b64encode
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Buffer, Sequence
 from enum import IntEnum
 from typing import Any
@@ -34,7 +34,7 @@ class Document:
         self._pieces: list[Buffer] = []
         self._length = 0
         self._names: dict[str, int] = {}
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = defaultdict(int)
 
     def add(self, kind: str, *items: Json) -> int:
         """Append to a top-level list, such as "nodes". Returns the index of the first item."""

@@ -8,10 +8,11 @@ from oldbones.animate.sampling import Times
 from oldbones.animate.staging import light_colors, place_camera, usual_aspect
 from oldbones.arrays import Array, Doubles
 from oldbones.export.colors import GAMMA
+from oldbones.export.floats import finite
 from oldbones.export.gltf.animations import Animations
 from oldbones.export.gltf.curves import FRAMES_A_SECOND, Curves
 from oldbones.export.gltf.document import Document, Json, plain_text
-from oldbones.export.gltf.matrices import finite, split
+from oldbones.export.gltf.matrices import split
 from oldbones.export.gltf.reel import Reel
 from oldbones.model import Animation, Channel, Lamp, Model
 from oldbones.model.effect_facts import effect_facts

@@ -6,8 +6,8 @@ import numpy as np
 
 from oldbones.arrays import Array
 from oldbones.export.colors import to_linear, to_linear_rgba
+from oldbones.export.floats import finite
 from oldbones.export.gltf.document import Document, Json, plain_text
-from oldbones.export.gltf.matrices import finite
 from oldbones.export.gltf.textures import Textures
 from oldbones.export.looks import Look, Mode
 from oldbones.model import Image, Material, Model
@@ -50,8 +50,8 @@ def add_material(document: Document, textures: Textures, model: Model, look: Loo
 def linear_factors(look: Look, colors: Array) -> Array:
     """(T, 4) values of baseColorFactor, from the batch's colours."""
     # Direct3D adds the emissive colour as it is stored, and clamps the sum. glTF adds its own in linear light.
-    factors = to_linear_rgba(look.factors(colors + np.append(look.material.emissive, 0)))
-    if look.is_lit and not look.paint.glow:
+    factors = to_linear_rgba(look.factors(colors + np.array([*look.material.emissive, 0])))
+    if look.emission and not look.paint.glow:
         factors[:, :3] = np.maximum(factors[:, :3] - to_linear(look.emission[1]), 0)
     return factors
 
@@ -72,9 +72,9 @@ def _set_gloss(document: Document, written: Json, look: Look) -> dict[str, Image
 
 def _set_glow(written: Json, look: Look) -> dict[str, Image]:
     """Likewise."""
-    glow, color = look.emission
-    if not color.any():
+    if not look.emission:
         return {}
+    glow, color = look.emission
     written["emissiveFactor"] = finite(to_linear(color))
     return {"emissiveTexture": glow}
 

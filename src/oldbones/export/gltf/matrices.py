@@ -6,9 +6,9 @@ import numpy as np
 
 from oldbones.animate.transforms import rotation_matrices, unit
 from oldbones.arrays import Array, Floats
+from oldbones.export.floats import finite
 
-_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
-_LARGEST = float(np.finfo(np.float32).max)
+_NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
 
 
 class Trs(NamedTuple):
@@ -21,7 +21,7 @@ def split(matrices: Array) -> Trs:
     """From (N, 4, 4). Shear is lost."""
     axes = finite(matrices[:, :3, :3].mT).astype(np.float64)
     scales = np.sqrt(np.einsum("nij,nij->ni", axes, axes))
-    scales[np.einsum("ni,ni->n", axes[:, 0], np.cross(axes[:, 1], axes[:, 2])) < 0, 0] *= -1
+    scales[np.einsum("ni,ni->n", axes[:, 0], _cross(axes[:, 1], axes[:, 2])) < 0, 0] *= -1
     is_flat = scales == 0
     axes /= (scales + is_flat)[..., None]
     if is_flat.any():
@@ -48,16 +48,16 @@ def inverses(matrices: Array) -> Array:
     return wide
 
 
-def finite(values: Array) -> Floats:
-    """As C-ordered float32. Absurd but finite input can overflow on the way, which glTF forbids."""
-    clipped: Floats = np.fmax(np.fmin(values, _LARGEST), -_LARGEST).astype(np.float32, order="C", copy=False)
-    return clipped
-
-
 def _cofactors(axes: Array) -> tuple[Array, Array]:
     """For each axis, the cross product of the other two; and the signed volume of all three."""
-    crossed = np.cross(axes[..., _NEXT, :], axes[..., _LAST, :])
+    crossed = _cross(axes.take(_NEXT, -2), axes.take(_LAST, -2))
     return crossed, np.einsum("...i,...i->...", axes[..., 0, :], crossed[..., 0, :])
+
+
+def _cross(left: Array, right: Array) -> Array:
+    """`np.cross` takes five times as long on a skeleton's worth."""
+    crossed: Array = left[..., _NEXT] * right[..., _LAST] - left[..., _LAST] * right[..., _NEXT]
+    return crossed
 
 
 def _quaternions(rotations: Array) -> Array:

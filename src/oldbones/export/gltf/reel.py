@@ -7,8 +7,8 @@ import numpy as np
 from oldbones import limits
 from oldbones.arrays import Array, Bools, Doubles, Floats
 from oldbones.errors import OldbonesError
+from oldbones.export.floats import finite
 from oldbones.export.gltf.curves import FRAMES_A_SECOND, Bank, Curves, runs
-from oldbones.export.gltf.matrices import finite
 from oldbones.model import Animation, Channel, Interpolation, Tracks
 from oldbones.model.series import decode_runs
 

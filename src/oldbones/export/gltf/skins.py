@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from oldbones.arrays import Array, Floats
+from oldbones.export.floats import finite
 from oldbones.export.gltf.bones import Rig
 from oldbones.export.gltf.document import Document
-from oldbones.export.gltf.matrices import finite, inverses
+from oldbones.export.gltf.matrices import inverses
 from oldbones.model import Model
 from oldbones.notices import Kind
 
