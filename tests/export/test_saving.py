@@ -1,7 +1,7 @@
 """The formats, the options, the command, and bad input."""
 
+import ctypes.util
 import json
-import shutil
 import subprocess
 import sys
 from base64 import b64decode
@@ -111,10 +111,14 @@ def test_obj_keeps_what_a_stage_adds_as_its_emissive_map(tmp_path):
 
 
 def test_assimp_reads_a_posed_obj(tmp_path, scarab):
-    need(shutil.which("assimp"), "Assimp")
+    need(library := ctypes.util.find_library("assimp"), "Assimp")
     model = oldbones.load(scarab)
-    oldbones.save(model, tmp_path / "a b.obj", "Fly", 0.3, scale=2)
-    subprocess.run(["assimp", "export", "a b.obj", "b.stl", "-fstlb"], cwd=tmp_path, check=True, capture_output=True)
+    *_, path = oldbones.save(model, tmp_path / "a b.obj", "Fly", 0.3, scale=2)
+    assimp = ctypes.CDLL(library)
+    assimp.aiImportFile.restype = ctypes.c_void_p
+    scene = ctypes.c_void_p(assimp.aiImportFile(bytes(path), 0))
+    assert scene
+    assert assimp.aiExportScene(scene, b"stlb", bytes(tmp_path / "b.stl"), 0) == 0
     wanted = oldbones.pose(model, "Fly", 0.3).positions[exported_vertices(model)] * 2
     assert worst_miss(wanted[::20], facets(tmp_path / "b.stl")["corners"].reshape(-1, 3)) < 1e-5
 
