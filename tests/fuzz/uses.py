@@ -11,6 +11,7 @@ import numpy as np
 import oldbones
 from oldbones import OldbonesError, d3d
 from oldbones.animate.cutting import cut
+from oldbones.cli import info
 from oldbones.export.d3d8.porting import port
 from oldbones.model import Channel
 
@@ -34,7 +35,9 @@ def use_model(model, chance, everything=False):
     """Decodes all its keys, and then makes one use of it, since drawing and export take far longer than reading."""
     clips = [model.rest, *model.animations]
     with refusable():
-        json.dumps(oldbones.describe(model), allow_nan=False)
+        facts = oldbones.describe(model)
+        assert json.dumps(facts, allow_nan=False)
+        assert list(info._lines(facts))
     for clip in clips[:8]:
         with refusable():
             for channel in Channel:
