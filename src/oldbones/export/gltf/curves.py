@@ -4,12 +4,13 @@ All the clips are worked on at once. Until the last step, a key is a time and a 
 place 7.25 is a quarter of the way from key 7 to key 8. The one sampler then gives the values there.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from oldbones import limits
 from oldbones.animate.sampling import Times, sample
 from oldbones.animate.transforms import normalize_quaternions
 from oldbones.arrays import Array, Bools, Doubles, Floats
@@ -32,6 +33,17 @@ class Curves(NamedTuple):
     stepped: Bools  # (N,)
 
 
+class Budget:
+    """The frames that an export adds to a model's keys. A few keys can ask for any number, so spend them first."""
+
+    def __init__(self, origin: str) -> None:
+        self._origin, self._spent = origin, 0.0
+
+    def spend(self, frames: float) -> None:
+        self._spent += frames
+        limits.BAKED_FRAMES.check(self._spent, self._origin)
+
+
 class _Keys(NamedTuple):
     counts: Array  # (N,), each at least 1
     times: Doubles
@@ -41,8 +53,8 @@ class _Keys(NamedTuple):
 class Bank:
     """One channel of every clip. `tracks` holds one clip's after another. Arrays over them are (clips, tracks)."""
 
-    def __init__(self, tracks: Sequence[Tracks], durations: Doubles, count_baked: Callable[[float], None]) -> None:
-        self._tracks, self._durations, self._count_baked = tracks, durations, count_baked
+    def __init__(self, tracks: Sequence[Tracks], durations: Doubles, budget: Budget) -> None:
+        self._tracks, self._durations, self._budget = tracks, durations, budget
         self.counts = self._by_clip([bank.key_counts for bank in tracks]).astype(np.intp)
         self._firsts = _starts(self.counts.ravel())[:-1].reshape(self.counts.shape)
         self._times = np.concatenate([*(bank.times for bank in tracks), np.zeros(self.counts.size)])
@@ -79,8 +91,7 @@ class Bank:
         counts = np.where(self.moves, self.counts, 1)[:, tracks].ravel()
         kinds, periods = self._kinds[:, tracks].ravel(), self.periods[:, tracks].ravel()
         ends = self._durations.repeat(len(tracks))
-        chosen = runs(self._firsts[:, tracks].ravel(), counts)
-        keys = self._subdivide(_Keys(counts, self._times.take(chosen), chosen.astype(np.float64)), kinds)
+        keys = self._subdivide(counts, runs(self._firsts[:, tracks].ravel(), counts), kinds)
         if (periods >= 0).any():
             keys = self._unroll(_cut(keys, np.where(periods >= 0, periods, ends)), periods, ends)
         keys = _separate(_cut(keys, ends))
@@ -101,33 +112,40 @@ class Bank:
         moving: Bools = (changing | _is_spline(self._kinds)) & (self.counts > 1)
         return moving
 
-    def _subdivide(self, keys: _Keys, kinds: Array) -> _Keys:
-        """Add keys where glTF would take another path between two."""
+    @cached_property
+    def _cosines(self) -> Floats:
+        """Of the angle from each rotation to the next."""
+        cosines: Floats = np.einsum("ki,ki->k", self._values[:-1], self._values[1:])
+        return cosines
+
+    def _subdivide(self, counts: Array, chosen: Array, kinds: Array) -> _Keys:
+        """The chosen keys, and more where glTF would take another path between two."""
+        keys = _Keys(counts, self._times.take(chosen), chosen.astype(np.float64))
         is_nlerp, is_spline = kinds == Interpolation.NLERP, _is_spline(kinds)
         if not (is_nlerp.any() or is_spline.any()):
             return keys
-        starts, gaps = _starts(keys.counts), np.diff(keys.times, append=0.0)
-        gaps[starts[1:] - 1] = 0
-        wanted = gaps * FRAMES_A_SECOND * is_spline.repeat(keys.counts) if is_spline.any() else np.zeros(len(gaps))
+        starts, strays = _starts(counts), is_spline.repeat(counts)
         if is_nlerp.any():
-            rotations = self._values.take(keys.places.astype(np.intp), axis=0)
-            cosines = np.einsum("ki,ki->k", rotations[:-1], rotations[1:])
-            wide = ((cosines < np.cos(_WIDEST_NLERP)) & (gaps[:-1] > 0) & is_nlerp.repeat(keys.counts)[:-1]).nonzero()
-            wanted[wide] = _nlerp_pieces(cosines[wide])
-        divided = (wanted > 1).nonzero()[0]
-        added = np.ceil(wanted[divided]).clip(max=_MOST_PIECES).astype(np.intp) - 1
-        self._count_baked(int(added.sum()))
-        before, amounts = divided.repeat(added), runs(np.ones_like(added), added) / (added + 1).repeat(added)
+            strays |= is_nlerp.repeat(counts) & (self._cosines.take(chosen, mode="clip") < np.cos(_WIDEST_NLERP))
+        strays[starts[1:] - 1] = False
+        firsts = strays.nonzero()[0]
+        gaps, turns = keys.times[firsts + 1] - keys.times[firsts], is_nlerp[starts.searchsorted(firsts, "right") - 1]
+        wanted = gaps * FRAMES_A_SECOND
+        if turns.any():
+            wanted[turns] = _nlerp_pieces(self._cosines[chosen[firsts[turns]]]) * (gaps[turns] > 0)
+        added = np.ceil(wanted).clip(1, _MOST_PIECES).astype(np.intp) - 1
+        self._budget.spend(int(added.sum()))
+        before, amounts = firsts.repeat(added), runs(np.ones_like(added), added) / (added + 1).repeat(added)
         return _Keys(
-            keys.counts + np.diff(before.searchsorted(starts)),
-            np.insert(keys.times, before + 1, keys.times[before] + gaps[before] * amounts),
+            counts + np.diff(before.searchsorted(starts)),
+            np.insert(keys.times, before + 1, keys.times[before] + gaps.repeat(added) * amounts),
             np.insert(keys.places, before + 1, keys.places[before] + amounts),
         )
 
     def _unroll(self, keys: _Keys, periods: Doubles, ends: Doubles) -> _Keys:
         """Repeat each global loop until its clip is over."""
         laps = np.maximum(np.ceil(np.divide(ends, periods, out=np.ones(len(ends)), where=periods > 0)), 1)
-        self._count_baked(((laps - 1) * keys.counts).sum())
+        self._budget.spend(((laps - 1) * keys.counts).sum())
         laps = laps.astype(np.intp)
         counts = keys.counts.repeat(laps)
         chosen = runs(_starts(keys.counts)[:-1].repeat(laps), counts)

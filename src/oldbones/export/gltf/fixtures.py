@@ -96,7 +96,7 @@ def _moves(clip: Animation) -> bool:
 def _fly_camera(animations: Animations, model: Model, index: int, node: int, reel: Reel) -> None:
     clips = reel.clips
     counts = [min(int(np.ceil(clip.duration * FRAMES_A_SECOND)), _MOST_FRAMES) * _moves(clip) + 1 for clip in clips]
-    reel.count_baked(sum(counts))
+    reel.budget.spend(sum(counts))
     times = [np.linspace(0, clip.duration, count) for clip, count in zip(clips, counts, strict=True)]
     lenses = (
         place_camera(model.effects, index, clip, Times.exactly(own)) for clip, own in zip(clips, times, strict=True)

@@ -49,7 +49,7 @@ class MaterialMotion:
                     self._point(animations, f"{texture}/extensions/{TRANSFORM}/{name}", Samples(knots, values))
 
     def _point(self, animations: Animations, pointer: str, samples: Samples) -> None:
-        self._reel.count_baked(len(samples.knots))
+        self._reel.budget.spend(len(samples.knots))
         animations.point(pointer, self._reel.curves(*samples))
 
     def _changes(self, channel: Channel, tracks: Iterable[int | None]) -> bool:

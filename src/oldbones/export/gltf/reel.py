@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from oldbones import limits
 from oldbones.arrays import Array, Bools, Doubles, Floats
 from oldbones.errors import OldbonesError
 from oldbones.export.floats import finite
-from oldbones.export.gltf.curves import FRAMES_A_SECOND, Bank, Curves, runs
+from oldbones.export.gltf.curves import FRAMES_A_SECOND, Bank, Budget, Curves, runs
 from oldbones.model import Animation, Channel, Interpolation, Tracks
 from oldbones.model.series import decode_runs
 
@@ -28,7 +27,7 @@ _NEUTRAL = {
 
 class Reel:
     def __init__(self, clips: Sequence[Animation], origin: str) -> None:
-        self.clips, self.origin = clips, origin
+        self.clips, self.budget = clips, Budget(origin)
         for clip in clips:
             if clip.duration > _LONGEST_CLIP:
                 raise OldbonesError(
@@ -38,7 +37,6 @@ class Reel:
         slots = np.ceil(self.durations) + 1
         self._openings = slots.cumsum() - slots
         self._banks: dict[Channel, Bank | None] = {}
-        self._baked_frames = 0.0
 
     def bank(self, channel: Channel) -> Bank | None:
         """None if no clip has the channel."""
@@ -46,7 +44,7 @@ class Reel:
             decoded = list(decode_runs(self.clips, channel))
             count = max((len(bank) // clips for clips, bank in decoded if bank), default=0)
             whole = [bank or _no_keys(count * clips, _NEUTRAL[channel]) for clips, bank in decoded] if count else []
-            self._banks[channel] = Bank(whole, self.durations, self.count_baked) if whole else None
+            self._banks[channel] = Bank(whole, self.durations, self.budget) if whole else None
         return self._banks[channel]
 
     def tracks(self, channel: Channel, chosen: Array, matter: Bools | bool = True) -> Tracks | None:
@@ -76,13 +74,8 @@ class Reel:
             clips, seconds = self._in_clips(steps)
             moments += [tracks.times, self._openings[clips] + np.nextafter(seconds, np.float32(0))]
         knots = np.unique(np.concatenate(moments))
-        self.count_baked(len(knots))
+        self.budget.spend(len(knots))
         return self._with_frames(knots) if dense else knots
-
-    def count_baked(self, frames: float) -> None:
-        """Call before making them: a few keys can ask for any number."""
-        self._baked_frames += frames
-        limits.BAKED_FRAMES.check(self._baked_frames, self.origin)
 
     def curves(self, knots: Doubles, values: Array) -> Curves:
         """A curve for each clip, from (knots, C) values. Keys in the midst of a still stretch are left out."""
@@ -97,7 +90,7 @@ class Reel:
         clips, seconds = self._in_clips(knots)
         gaps = np.diff(seconds, append=np.float32(0)).clip(min=0)
         pieces = np.rint(gaps * FRAMES_A_SECOND).clip(1, _MOST_PIECES).astype(np.intp)
-        self.count_baked(pieces.sum() - len(knots))
+        self.budget.spend(pieces.sum() - len(knots))
         seconds = seconds.repeat(pieces) + runs(np.zeros_like(pieces), pieces) * (gaps / pieces).repeat(pieces)
         return np.unique(self._openings[clips].repeat(pieces) + seconds.astype(np.float32))
 
