@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from support.corpus import need
+from support.gpu import gpu_renderer
 
 from oldbones import limits
 
@@ -24,6 +25,8 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "(?:sh|python)")], ids=lambda page: page.name)
 def test_examples_run(page, scarab, tmp_path):
     need(shutil.which("bash"), "bash")
+    if page.name == "gpu.md":
+        gpu_renderer()
     shutil.copytree(scarab.parent, tmp_path / "sample")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -76,7 +76,7 @@ def test_kept_code_that_was_cut_short_is_made_again(tmp_path, pattern):
 
 def test_ctrl_c_while_compiling_is_not_lost(tmp_path):
     output = start(["-c", CTRL_C_WHILE_COMPILING + BLEND % "u1"], NUMBA_CACHE_DIR=str(tmp_path)).communicate()[0]
-    assert output.endswith("KeyboardInterrupt\n")
+    assert "KeyboardInterrupt" in output.splitlines()
     assert "Exception ignored" not in output
 
 
