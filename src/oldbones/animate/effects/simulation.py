@@ -1,6 +1,7 @@
 """A model's particles and ribbons at any time, in any order."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from math import ceil
 from typing import NamedTuple
 
@@ -52,18 +53,21 @@ class _Plan(NamedTuple):
     ahead: int
 
 
+type _Planner = Callable[[Animation, Loop | None], _Plan]
+
+
 class Simulation:
     """It may be used from several threads."""
 
     def __init__(self, effects: Effects, skeleton: Skeleton, warnings: Notices) -> None:
-        self._effects, self._skeleton, self._warnings = effects, skeleton, warnings
         self._mounts = Mounts(effects.sources)
         self._emitters, self._keys = emitter_table(effects.emitters, skeleton)
         self._sorted = np.flatnonzero(self._emitters["style"] & Style.SORTED.value).tolist()
         has_both = any(Style.HEAD | Style.TAIL in emitter.style for emitter in effects.emitters)
         self._quads_each = 2 if has_both else 1
-        self._plan = lru_cache(16)(self._make_plan)
-        self._history = lru_cache(8)(self._make_history)
+        # Cached methods would make a cycle, and keep each model until a full collection.
+        self._plan = lru_cache(16)(partial(_make_plan, effects, warnings))
+        self._history = lru_cache(8)(partial(_make_history, skeleton, effects, self._mounts, self._plan))
 
     def at(
         self, clip: Animation, time: float, *, loop: Loop | None = None, travel: float = 0.0, seed: int = 0
@@ -112,23 +116,32 @@ class Simulation:
             order[start:end] = start + (positions[start:end] @ (backward @ space)).argsort(kind="stable")
         return swarm.particles.take(order)
 
-    def _make_plan(self, clip: Animation, loop: Loop | None) -> _Plan:
-        effects = self._effects
-        most = min(MOST_FROM_ONE_SOURCE, limits.PARTICLES.most // len(effects.sources))
-        births = schedule(effects.emitters, clip, loop, most)
-        if births.thinned:
-            self._warnings.add(Kind.APPROXIMATED, f"particles: an emitter was slowed, to keep {most:,} alive at most")
-        period = loop.seconds if loop else clip.duration * clip.loops
-        ribbons = ribbon_table(effects.ribbons, period, most)
-        longest = max(births.births.cycles["longest_life"].max(initial=0), ribbons["lifespan"].max(initial=0))
-        memory = min(float(longest), _LONGEST_MEMORY)
-        step = max(memory / _MOST_STEPS, _FINEST_STEP)
-        if period >= step:  # so that each run of the loop is sampled alike
-            step = period / ceil(period / step)
-        behind = ceil(memory / step)
-        return _Plan(births, ribbons, step, behind, max(behind // 2, _FEWEST_AHEAD))
 
-    def _make_history(self, clip: Animation, loop: Loop | None, stretch: int) -> History:
-        plan = self._plan(clip, loop)
-        steps = range(stretch * plan.ahead - plan.behind, (stretch + 1) * plan.ahead + 1)
-        return record_history(self._skeleton, self._effects, self._mounts, clip, loop, plan.step, steps)
+def _make_plan(effects: Effects, warnings: Notices, clip: Animation, loop: Loop | None) -> _Plan:
+    most = min(MOST_FROM_ONE_SOURCE, limits.PARTICLES.most // len(effects.sources))
+    births = schedule(effects.emitters, clip, loop, most)
+    if births.thinned:
+        warnings.add(Kind.APPROXIMATED, f"particles: an emitter was slowed, to keep {most:,} alive at most")
+    period = loop.seconds if loop else clip.duration * clip.loops
+    ribbons = ribbon_table(effects.ribbons, period, most)
+    longest = max(births.births.cycles["longest_life"].max(initial=0), ribbons["lifespan"].max(initial=0))
+    memory = min(float(longest), _LONGEST_MEMORY)
+    step = max(memory / _MOST_STEPS, _FINEST_STEP)
+    if period >= step:  # so that each run of the loop is sampled alike
+        step = period / ceil(period / step)
+    behind = ceil(memory / step)
+    return _Plan(births, ribbons, step, behind, max(behind // 2, _FEWEST_AHEAD))
+
+
+def _make_history(
+    skeleton: Skeleton,
+    effects: Effects,
+    mounts: Mounts,
+    plan_of: _Planner,
+    clip: Animation,
+    loop: Loop | None,
+    stretch: int,
+) -> History:
+    plan = plan_of(clip, loop)
+    steps = range(stretch * plan.ahead - plan.behind, (stretch + 1) * plan.ahead + 1)
+    return record_history(skeleton, effects, mounts, clip, loop, plan.step, steps)

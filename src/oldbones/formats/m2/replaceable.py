@@ -14,6 +14,7 @@ from typing import NamedTuple
 from oldbones.files.finder import Finder
 from oldbones.files.source import File, Source, split_name
 from oldbones.formats.m2.names import BODY, CREATURE_SKINS, EXTRA, HAIR, OBJECT
+from oldbones.formats.m2.textures import TextureEntry
 from oldbones.model import Texture
 
 _EFFECT = re.compile(
@@ -37,7 +38,7 @@ class _Candidate(NamedTuple):
         return self.key[self.shared :]
 
 
-def skin_sets(model_name: str, textures: Iterable[Texture], finder: Finder) -> list[dict[int, File]]:
+def skin_sets(model_name: str, textures: Iterable[Texture | TextureEntry], finder: Finder) -> list[dict[int, File]]:
     """Every likely way to fill a model's replaceable slots, the likeliest first. Each suits `ReadOptions.textures`.
 
     `model_name` is the file's name without its suffix. A set may leave slots out.
@@ -50,7 +51,9 @@ def skin_sets(model_name: str, textures: Iterable[Texture], finder: Finder) -> l
     return next(filter(None, elsewhere), beside)
 
 
-def _sets_in(folder: Source, model_name: str, textures: list[Texture], finder: Finder) -> list[dict[int, File]]:
+def _sets_in(
+    folder: Source, model_name: str, textures: list[Texture | TextureEntry], finder: Finder
+) -> list[dict[int, File]]:
     slots = {texture.slot for texture in textures}
     fixed = {_key(split_name(texture.name)[-1]) for texture in textures if split_name(texture.name)}
     own = _model_key(model_name)

@@ -1,13 +1,14 @@
 """The model's textures: named ones, ones with a file id, replaceable ones, and the caller's overrides."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from oldbones.errors import OldbonesError
 from oldbones.files.source import File, fold
 from oldbones.formats.images import GivenFile, ImageFile
+from oldbones.formats.m2.companions import Companions
 from oldbones.formats.m2.file import M2File
 from oldbones.formats.m2.names import BODY, CREATURE_SKINS, EXTRA, HAIR, SLOTS, slot_label
 from oldbones.formats.options import ReadOptions
@@ -18,7 +19,7 @@ _REPEAT_U, _REPEAT_V = 0x1, 0x2
 _FILLED_FIRST = (*CREATURE_SKINS, BODY, HAIR, EXTRA)  # the order of `ReadOptions.skins`; other slots follow by number
 
 
-class _Entry(NamedTuple):
+class TextureEntry(NamedTuple):
     slot: int
     flags: int
     name: str
@@ -43,6 +44,8 @@ class TextureReader:
     def __init__(self, m2: M2File, options: ReadOptions) -> None:
         self._m2 = m2
         self._entries = self._read_entries()
+        # Not a method: a cycle through the textures would keep each model's bytes until a full collection.
+        self._guess = cache(partial(_guess_skins, m2.companions, self._entries))
         overrides = self._overrides(options)
         self.textures = tuple(
             Texture(
@@ -55,7 +58,7 @@ class TextureReader:
             for index, entry in enumerate(self._entries)
         )
 
-    def _read_entries(self) -> list[_Entry]:
+    def _read_entries(self) -> list[TextureEntry]:
         file_ids = self._m2.file_ids(b"TXID")
         entries = []
         for index, (slot, flags, (length, offset)) in enumerate(self._m2.body.short_table("textures").tolist()):
@@ -63,15 +66,15 @@ class TextureReader:
             file_id = file_ids[index] if index < len(file_ids) and not slot else 0
             if file_id and not name:
                 name = self._m2.companions.listed_name(file_id) or f"{file_id}.blp"
-            entries.append(_Entry(slot, flags, name, file_id))
+            entries.append(TextureEntry(slot, flags, name, file_id))
         return entries
 
-    def _source(self, index: int, entry: _Entry) -> ImageSource:
+    def _source(self, index: int, entry: TextureEntry) -> ImageSource:
         m2, companions, finder = self._m2, self._m2.companions, self._m2.companions.finder
         if entry.slot:
-            role = f"replaceable texture {slot_label(entry.slot)}"
+            guess, role = self._guess, f"replaceable texture {slot_label(entry.slot)}"
             absence = f"nothing in {finder.home.origin} fits {role} of {companions.stem}; --texture names an image"
-            return GuessedImage(lambda: self._guess.get(entry.slot), absence, m2.warnings, role)
+            return GuessedImage(lambda: guess().get(entry.slot), absence, m2.warnings, role)
         if entry.file_id:
             names = companions.sought_by_id(entry.file_id, ".blp")
             absence = f"texture {entry.file_id} was not found {finder.sought(entry.name)}, {names}"
@@ -81,12 +84,6 @@ class TextureReader:
         if entry.name:
             return ImageFile.named(entry.name, finder, m2.warnings)
         return ImageFile(lambda: None, f"textures: texture {index} has no name", m2.warnings)
-
-    @cached_property
-    def _guess(self) -> dict[int, File]:
-        from oldbones.formats.m2.replaceable import skin_sets
-
-        return next(iter(skin_sets(self._m2.companions.stem, self.textures, self._m2.companions.finder)), {})
 
     def _given(self, file: File) -> ImageSource:
         found = self._by_name(file.path) if file.path and not file.path.exists() else file
@@ -124,7 +121,13 @@ class TextureReader:
         return self._m2.body.binary.error("textures", f"{cause}. It has {', '.join(keys) or 'no textures'}")
 
 
-def _matches(entry: _Entry, key: int | str) -> bool:
+def _guess_skins(companions: Companions, entries: list[TextureEntry]) -> dict[int, File]:
+    from oldbones.formats.m2.replaceable import skin_sets
+
+    return next(iter(skin_sets(companions.stem, entries, companions.finder)), {})
+
+
+def _matches(entry: TextureEntry, key: int | str) -> bool:
     """A slot goes by its number or name. A texture goes by its file id, or by its name with or without folders."""
     wanted = fold(str(key))
     if entry.slot:

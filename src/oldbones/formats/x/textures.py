@@ -66,19 +66,20 @@ class Textures:
 
     def _add(self, name: str, given: File | None, pixel_art_side: int = _BLOCK_SIDE) -> int:
         absence = f"texture {name} was not found {self._finder.sought(name)}"
-        sought = ImageFile(partial(self._locate, name), absence, self._warnings)
+        sought = ImageFile(partial(_locate, self._finder, self._warnings, name), absence, self._warnings)
         source = GivenFile(given, self._warnings) if given else sought
         self._file_names.append(given.name if given else name)
         is_png = self._file_names[-1].casefold().endswith(".png")
         self.all.append(Texture(name, source, pixel_art_side=pixel_art_side if is_png else 0))
         return len(self.all) - 1
 
-    def _locate(self, name: str) -> File | None:
-        """Games often ship their images in another format than the one that the artist exported with."""
-        if found := self._finder.find(name):
-            return found
-        stem = name.removesuffix(PurePosixPath(name.replace("\\", "/")).suffix)
-        found = next(filter(None, (self._finder.find(stem + suffix) for suffix in IMAGE_SUFFIXES)), None)
-        if found:
-            self._warnings.add(Kind.GUESSED, f"texture {name} was not found, so {found.origin} is used")
+
+def _locate(finder: Finder, warnings: Notices, name: str) -> File | None:
+    """Games often ship their images in another format than the one that the artist exported with."""
+    if found := finder.find(name):
         return found
+    stem = name.removesuffix(PurePosixPath(name.replace("\\", "/")).suffix)
+    found = next(filter(None, (finder.find(stem + suffix) for suffix in IMAGE_SUFFIXES)), None)
+    if found:
+        warnings.add(Kind.GUESSED, f"texture {name} was not found, so {found.origin} is used")
+    return found
