@@ -1,8 +1,7 @@
 """Antialiased frames: the CPU renderer against Mesa's lavapipe, on the same draw lists and the same cores.
 
 Both hand back the pixels as an array. Mesa is timed multisampled, and drawn at twice the size and scaled down;
-the quicker counts. Posing the skeleton, moving the particles and ordering the draws
-are outside both times.
+the quicker counts. Posing the skeleton, moving the particles and ordering the draws are outside both times.
 """
 
 import json

@@ -7,6 +7,7 @@ from harness import Row, best, corpus_file, main, node
 
 import oldbones
 from oldbones.model import Channel
+from oldbones.model.series import decode_runs
 
 PEER = "@wowserhq/format, load"
 # The smallest have floors of 1, and the large ones of 10.
@@ -27,9 +28,10 @@ def load_and_pose(path):
 
 
 def load_and_decode(path):
-    for clip in oldbones.load(path).animations:
-        for channel in Channel:
-            clip.tracks(channel)
+    """Clips are decoded together, as the exporters do it."""
+    clips = oldbones.load(path).animations
+    for channel in Channel:
+        list(decode_runs(clips, channel))
 
 
 def rows():

@@ -1,4 +1,7 @@
-"""From file to 512x512 PNG on disk: the corpus's M2 files over and over, each stage on one core, then whole batches."""
+"""From file to 512x512 PNG on disk: the corpus's M2 files over and over, each stage on one core, then whole batches.
+
+The stages' times are means, in which spells weigh most: their particles cover each pixel up to fifty times.
+"""
 
 import os
 import shutil
@@ -15,6 +18,7 @@ import oldbones
 from oldbones.export.pictures import encode_still, picture_format
 from oldbones.model.surfaces import surfaces
 from oldbones.output import write_files
+from oldbones.rendering.pictures import showing_best
 
 
 def stages(models, target):
@@ -33,6 +37,7 @@ def stages(models, target):
             lambda model: [s.image.levels for x in surfaces(model) for s in x.samplers],
             model,
         )
+        timed("read effects, and choose a spell's moment", showing_best, model)
         pixels = timed("pose, frame and draw", oldbones.render, model)
         content = timed("encode the PNG", encode_still, pixels, picture_format("png"))
         timed("write it", write_files, {target: content})

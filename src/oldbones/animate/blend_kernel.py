@@ -11,7 +11,7 @@ from oldbones.simd import Vector, any_lane, dot, full, join, load, shuffler, sqr
 # A matrix is one vector of 12 lanes: its three axes, each followed by one number of the translation.
 MATRIX_LANES = 12
 _axis_x, _axis_y, _axis_z = (shuffler(range(start, start + 4)) for start in (0, 4, 8))
-_translation = shuffler((3, 7, 11, 11))
+_translation = shuffler((3, 7, 11, 3))  # the last lane is unused; this choice takes the fewest instructions on Arm
 _from_columns = shuffler((0, 1, 2, 9, 3, 4, 5, 10, 6, 7, 8, 11))
 _xyz, _yzx, _zxy = shuffler((0, 1, 2)), shuffler((1, 2, 0)), shuffler((2, 0, 1))
 
