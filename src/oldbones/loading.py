@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oldbones.arrays import Bytes
-from oldbones.errors import UsageError
+from oldbones.errors import OldbonesError, UsageError
 from oldbones.files.data import Data, PathLike, Paths, as_paths, open_data
 from oldbones.files.finder import Finder
 from oldbones.files.folder import file_at
@@ -147,6 +147,8 @@ def _by_path(game: Game, given: PathLike, outfit: Outfit) -> Model:
     path = given if isinstance(given, Path) else Path(given)  # a copy would be parsed again
     on_disk = game.data.is_on_disk(path)
     if on_disk:
+        if "\0" in str(path):
+            raise OldbonesError(f"{path}: cannot be the name of a file")
         finder = Finder.on_disk(path, game.data or None)
         model = read_model(file_at(path), finder, game.options)
     else:

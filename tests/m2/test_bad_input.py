@@ -149,3 +149,8 @@ def test_mutants_load_or_give_one_line(version, ids):
             errors.append(str(error))
     assert 0 < len(errors) < 150
     assert all(error.startswith("Model") and "\n" not in error for error in errors)
+
+
+def test_a_path_that_no_file_can_have():
+    with pytest.raises(oldbones.OldbonesError, match="cannot be the name of a file"):
+        oldbones.load("a\0b/c.m2")
