@@ -17,6 +17,7 @@ _ENVIRONMENT = {
     "WINEDEBUG": "-all",
     "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d;winemenubuilder.exe=d",
     "LIBGL_ALWAYS_SOFTWARE": "1",
+    "WINE_D3D_CONFIG": "csmt=0",  # its drawing thread is still running at exit, and now and then crashes there
 }
 _SECONDS = 180
 # Wine's server kills a process that is slow to exit, as happens on a busy machine, and its own status is then lost.
