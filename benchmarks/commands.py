@@ -1,14 +1,13 @@
 """Whole commands, start-up included, beside the import that each needs. A floor of 0.33 means "within 3 times"."""
 
 import os
-import resource
 import tempfile
 import time
 from pathlib import Path
 from subprocess import run
 from sys import executable
 
-from harness import Row, best_command, corpus_file, main
+from harness import Row, best_command, corpus_file, main, peak_megabytes
 
 
 def rows():
@@ -20,7 +19,7 @@ def rows():
             model = corpus_file(name)
             yield Row(f"`info {name}`", best_command("-m", "oldbones", "info", model), "`import numpy`", numpy, 1 / 3)
             seconds = best_command("-m", "oldbones", "render", model, "-o", picture)
-            megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+            megabytes = peak_megabytes([executable, "-m", "oldbones", "render", model, "-o", picture])
             yield Row(f"`render {name}` (peak {megabytes:.0f} MB)", seconds, "`import numba`", numba, 1 / 3)
 
         start = time.perf_counter()

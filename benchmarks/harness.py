@@ -57,6 +57,14 @@ def best_command(*arguments, runs=5):
     return best(lambda: subprocess.run(command, check=True, capture_output=True), budget=0, at_least=runs)
 
 
+def peak_megabytes(command, cwd=None):
+    """Run a command, and give the most memory that any one of its processes held."""
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as running:
+        _, status, usage = os.wait4(running.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / 1024
+
+
 def corpus_file(name):
     return min(CORPUS.rglob(name))
 

@@ -5,14 +5,13 @@ The stages' times are means, in which spells weigh most: their particles cover e
 
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from harness import CORPUS, Row, main
+from harness import CORPUS, Row, main, peak_megabytes
 
 import oldbones
 from oldbones.export.pictures import encode_still, picture_format
@@ -64,10 +63,8 @@ def batch(models, count, scratch, workers):
         str(workers),
     ]
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=tree, stdout=subprocess.DEVNULL) as running:
-        _, status, usage = os.wait4(running.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    megabytes = peak_megabytes(command, tree)
+    return time.perf_counter() - start, megabytes
 
 
 def opens(path):

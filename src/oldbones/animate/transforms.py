@@ -4,6 +4,7 @@ import numpy as np
 
 from oldbones.arrays import Array
 
+FARTHEST = 1e15  # the square of a larger float32 comes near overflowing
 _TINY = 1e-30
 
 

@@ -143,7 +143,7 @@ def _plan(model: Model, surface: Surface, lineup: Lineup, appearance: Appearance
     mode, cutoff, alpha = _alpha_use(model, surface, float(color[3]), fades)
     if fades and mode is Mode.MASK:
         model.warnings.add(Kind.APPROXIMATED, "solid parts that fade in or out are cut off instead, to sort correctly")
-    recipe = Recipe(material.combiner, layers, material.blend, _cutoff(material), alpha, _is_lit(material))
+    recipe = Recipe(material.combiner, layers, material.blend, material.alpha_cutoff(), alpha, _is_lit(material))
     if material.blend in FILTERS:
         recipe = recipe._replace(vertex_color=tuple(np.fmin(np.fmax(color[:3], 0), 1).tolist()))
     return _Plan(material, recipe, stage, sampler, mode, cutoff)
@@ -157,17 +157,13 @@ def _alpha_use(model: Model, surface: Surface, opacity: float, fades: bool) -> t
             return Mode.BLEND, 0.0, Alpha.SOLID
         return (Mode.MASK, 0.5, Alpha.SOLID) if fades or opacity < UNFADED else (Mode.OPAQUE, 0.0, Alpha.UNUSED)
     if blend is Blend.ALPHA_KEY:
-        return (Mode.BLEND, 0.0, Alpha.KEYED) if is_faint else (Mode.MASK, _cutoff(surface.material), Alpha.KEPT)
+        return (Mode.BLEND, 0.0, Alpha.KEYED) if is_faint else (Mode.MASK, surface.material.alpha_cutoff(), Alpha.KEPT)
     if blend is Blend.ALPHA and opacity >= UNFADED and surface.material.depth_write and not surface.batch.layer:
         if surface.always_opaque and not fades:
             return Mode.OPAQUE, 0.0, Alpha.UNUSED
         if not fades and is_cut_out(model, surface):
             return Mode.MASK, 0.5, Alpha.KEPT
     return Mode.BLEND, 0.0, Alpha.KEPT
-
-
-def _cutoff(material: Material) -> float:
-    return material.blend.alpha_cutoff(key=material.alpha_key)
 
 
 def _is_lit(material: Material) -> bool:

@@ -12,8 +12,8 @@ from oldbones.arrays import Bytes
 from oldbones.binary import Binary
 from oldbones.errors import OldbonesError
 from oldbones.formats import pillow, texels
-from oldbones.formats.texels import DxtKind, Size
 from oldbones.model import Blocks, Image
+from oldbones.model.image import DxtKind, Size, level_count, level_size
 
 _MOST_LEVELS = 16
 _SIZE = [("width", "<u4"), ("height", "<u4")]
@@ -53,7 +53,7 @@ class _Levels(ABC):
         limits.TEXTURE_SIDE.check(max(self.size), file.origin)
         self.offsets: list[int] = header["offsets"].tolist()
         self.sizes: list[int] = header["sizes"].tolist()
-        self.count = texels.level_count(self.size) if header["mips"] else 1
+        self.count = level_count(self.size) if header["mips"] else 1
         depth = int(header["alpha_bits"]) & 0xF  # some tools leave junk in the high bits
         self.alpha_bits = depth if depth in (1, 4, 8) else 0
 
@@ -75,7 +75,7 @@ class _Levels(ABC):
         if not self.is_whole(level):
             return None
         try:
-            return self.decode(self.stored(level), texels.level_size(self.size, level))
+            return self.decode(self.stored(level), level_size(self.size, level))
         except OldbonesError:
             return None
 
@@ -92,7 +92,7 @@ class _Levels(ABC):
         return is_its_own and start + self.length(level) <= end
 
     def texel_count(self, level: int) -> int:
-        width, height = texels.level_size(self.size, level)
+        width, height = level_size(self.size, level)
         return width * height
 
 
@@ -123,7 +123,7 @@ class _Dxt(_Levels):
         self.kind = DXT_FORMATS[number]
 
     def length(self, level: int) -> int:
-        return texels.dxt_bytes(self.kind, texels.level_size(self.size, level))
+        return texels.dxt_bytes(self.kind, level_size(self.size, level))
 
     def decode(self, data: memoryview, size: Size) -> Bytes:
         return texels.decode_dxt(self.kind, data, size)

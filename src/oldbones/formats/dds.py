@@ -10,8 +10,8 @@ from oldbones import limits
 from oldbones.arrays import Bytes
 from oldbones.binary import Binary
 from oldbones.formats import texels
-from oldbones.formats.texels import DxtKind, Size
 from oldbones.model import Blocks, Image
+from oldbones.model.image import DxtKind, Size, level_count, level_size
 
 HEADER = np.dtype(
     [
@@ -62,9 +62,9 @@ def _stored_levels(file: Binary, header: Any, size: Size, length: Callable[[Size
     """The largest level, and as many of the others as are whole."""
     levels = [file.span("mip level 0", HEADER.itemsize, length(size))]
     rest = file.data[HEADER.itemsize + len(levels[0]) :]
-    count = 1 if header["caps"][1] & _VOLUME else min(int(header["levels"]), texels.level_count(size))
+    count = 1 if header["caps"][1] & _VOLUME else min(int(header["levels"]), level_count(size))
     for level in range(1, count):
-        needed = length(texels.level_size(size, level))
+        needed = length(level_size(size, level))
         if needed > len(rest):
             break
         levels.append(rest[:needed])
@@ -76,6 +76,6 @@ def _image(
     levels: list[memoryview], size: Size, decode: Callable[[memoryview, Size], Bytes], blocks: Blocks | None = None
 ) -> Image:
     def stored_level(level: int) -> Bytes | None:
-        return decode(levels[level], texels.level_size(size, level)) if level < len(levels) else None
+        return decode(levels[level], level_size(size, level)) if level < len(levels) else None
 
     return Image(decode(levels[0], size), stored_level, lambda: blocks)

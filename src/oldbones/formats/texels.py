@@ -1,27 +1,14 @@
 """Stored texels to RGBA: DXT blocks, palettes and packed channels. BLP and DDS files share these."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
 from oldbones.arrays import Bytes
+from oldbones.model.image import BC_NUMBERS, DxtKind, Size
 from oldbones.threads import in_parallel
 
-type DxtKind = Literal["DXT1", "DXT3", "DXT5"]
-type Size = tuple[int, int]  # width, height
-
-BC_NUMBERS = {"DXT1": 1, "DXT3": 2, "DXT5": 3}
 _STRIP_TEXELS = 1 << 17  # a smaller share is not worth a thread
-
-
-def level_size(size: Size, level: int) -> Size:
-    return max(size[0] >> level, 1), max(size[1] >> level, 1)
-
-
-def level_count(size: Size) -> int:
-    """The levels in a full chain, down to 1x1."""
-    return max(size).bit_length()
 
 
 def dxt_bytes(kind: DxtKind, size: Size) -> int:

@@ -11,13 +11,26 @@ import numpy as np
 from oldbones.arrays import Bytes
 from oldbones.model.guarantees import require
 
+type DxtKind = Literal["DXT1", "DXT3", "DXT5"]
+type Size = tuple[int, int]  # width, height
+
+BC_NUMBERS = {"DXT1": 1, "DXT3": 2, "DXT5": 3}
 _CLEAR, _SOLID, _SOLID_SHARE = 8, 224, 0.9
+
+
+def level_size(size: Size, level: int) -> Size:
+    return max(size[0] >> level, 1), max(size[1] >> level, 1)
+
+
+def level_count(size: Size) -> int:
+    """The levels in a full chain, down to 1x1."""
+    return max(size).bit_length()
 
 
 class Blocks(NamedTuple):
     """An image's compressed levels as they were stored, largest first, for exporters that can keep them."""
 
-    kind: Literal["DXT1", "DXT3", "DXT5"]
+    kind: DxtKind
     levels: tuple[bytes | memoryview, ...]
 
 
@@ -35,10 +48,10 @@ class Image:
     @cached_property
     def levels(self) -> list[Bytes]:
         """Every mip level down to 1x1: the file's own where it has them, and averaged where it does not."""
-        levels = [self.pixels]
-        while (size := levels[-1].shape[:2]) != (1, 1):
-            height, width = (max(side // 2, 1) for side in size)
-            stored = self.stored_level(len(levels))
+        levels, size = [self.pixels], (self.pixels.shape[1], self.pixels.shape[0])
+        for level in range(1, level_count(size)):
+            width, height = level_size(size, level)
+            stored = self.stored_level(level)
             usable = stored is not None and stored.shape == (height, width, 4)
             levels.append(stored if stored is not None and usable else _shrink(levels[-1], width, height))
         return levels

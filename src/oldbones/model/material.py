@@ -41,12 +41,6 @@ class Blend(IntEnum):
     def state(self) -> BlendState:
         return _BLEND_STATES[self]
 
-    def alpha_cutoff(self, opacity: float = 1.0, key: float = 224 / 255) -> float:
-        """The least alpha that a fragment needs to be kept, in a batch of this opacity."""
-        if self in (Blend.OPAQUE, Blend.BLEND_ADD):
-            return 0.0
-        return opacity * key if self is Blend.ALPHA_KEY else 1 / 255
-
 
 _BLEND_STATES = {
     Blend.OPAQUE: BlendState(Factor.ONE, Factor.ZERO, covers=True),
@@ -103,3 +97,9 @@ class Material:
     def __post_init__(self) -> None:
         needed = self.combiner.stage_count
         require(len(self.stages) == needed, "stages", f"{self.combiner.name} needs {needed}")
+
+    def alpha_cutoff(self, opacity: float = 1.0) -> float:
+        """The least alpha that a fragment needs to be kept, in a batch of this opacity."""
+        if self.blend in (Blend.OPAQUE, Blend.BLEND_ADD):
+            return 0.0
+        return opacity * self.alpha_key if self.blend is Blend.ALPHA_KEY else 1 / 255

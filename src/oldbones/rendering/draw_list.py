@@ -69,7 +69,7 @@ def draw_of(surface: Surface, appearance: Appearance) -> Draw:
     material = surface.material
     color = appearance.color(material)[0]
     opacity = float(color[3])
-    blend, cutoff = material.blend, material.blend.alpha_cutoff(opacity, material.alpha_key)
+    blend, cutoff = material.blend, material.alpha_cutoff(opacity)
     if opacity >= UNFADED and surface.always_opaque:
         blend, cutoff = Blend.OPAQUE, 0.0
     elif blend <= Blend.ALPHA_KEY and (opacity < UNFADED or surface.batch.transparent):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oldbones.animate.posing import skin
+from oldbones.animate.transforms import FARTHEST
 from oldbones.arrays import Array, Bytes, Floats
 from oldbones.model import Blend, Mesh
 from oldbones.rendering.camera import Camera
@@ -24,7 +25,6 @@ _STRAY_LIGHT = 0.001  # the share of the effects that may be cropped on each sid
 # How far past a model's body its effects are followed, in lengths of that body.
 _CREATURE_REACH = 0.15
 _THING_REACH = 0.75
-_FARTHEST = 1e15  # vertices beyond this are left out, as squares of such numbers overflow
 
 
 class Shot(NamedTuple):
@@ -108,7 +108,7 @@ def _extent(scene: Scene, shot: Shot) -> _Extent:
 def _posed(mesh: Mesh, palette: Floats) -> tuple[Floats, Array]:
     """(3, V), and which of them are near enough to count."""
     points = np.ascontiguousarray(skin(mesh, palette).positions.T)
-    return points, np.abs(points).max(axis=0) < _FARTHEST
+    return points, np.abs(points).max(axis=0) < FARTHEST
 
 
 def _effect_points(geometry: Geometry, body: Floats, reach: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from oldbones.animate.sampling import Times
 from oldbones.animate.staging import place_camera
-from oldbones.animate.transforms import transform_points, unit
+from oldbones.animate.transforms import FARTHEST, transform_points, unit
 from oldbones.arrays import Array, Doubles, Floats
 from oldbones.errors import OldbonesError
 from oldbones.model import Animation, Lamp, Model
@@ -18,7 +18,6 @@ ORBIT = "orbit"
 _MOST_POINT_LIGHTS = 4  # as in the client, the nearest
 _LUMINANCE = (0.212671, 0.71516, 0.072169)
 _NEAREST = 1e-3
-_LARGEST = 1e15
 
 
 class Lamps(NamedTuple):
@@ -51,17 +50,17 @@ def own_camera(model: Model, index: int, clip: Animation, time: float, aspect: f
     (placement,), (field_of_view,) = place_camera(model.effects, index, clip, Times.playing(clip, time), aspect)
     model_to_view = np.eye(4, dtype=np.float32)
     model_to_view[:3, :3] = placement[:3, :3].T
-    model_to_view[:3, 3] = (-placement[:3, 3] @ placement[:3, :3]).clip(-_LARGEST, _LARGEST)
+    model_to_view[:3, 3] = (-placement[:3, 3] @ placement[:3, :3]).clip(-FARTHEST, FARTHEST)
     viewpoint = model.effects.cameras[index]
-    near = min(max(viewpoint.near * viewpoint.scale, _NEAREST), _LARGEST)
+    near = min(max(viewpoint.near * viewpoint.scale, _NEAREST), FARTHEST)
     return Camera(model_to_view, zoom / tan(field_of_view / 2), near)
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def own_lighting(lamps: Lamps, camera: Camera, studio: Lighting, is_scene: bool) -> Lighting:
     """Directional lights, or any lights of a scene, take the studio's place. Otherwise point lights add to it."""
-    placed = np.nan_to_num(camera.model_to_view @ lamps.light_to_model).astype(np.float64).clip(-_LARGEST, _LARGEST)
-    colors = lamps.colors.clip(-_LARGEST, _LARGEST)
+    placed = np.nan_to_num(camera.model_to_view @ lamps.light_to_model).astype(np.float64).clip(-FARTHEST, FARTHEST)
+    colors = lamps.colors.clip(-FARTHEST, FARTHEST)
     is_sun = np.array([light.directional for light in lamps.lights])
     shining = np.flatnonzero(~is_sun & colors[:, 1].any(axis=1))
     is_lit = colors[is_sun].any() or (is_scene and len(shining))

@@ -7,8 +7,9 @@ import numpy as np
 import PIL.Image
 
 from oldbones.arrays import Bytes
-from oldbones.formats import blp, texels
+from oldbones.formats import blp
 from oldbones.model import Image
+from oldbones.model.image import BC_NUMBERS, DxtKind
 
 type Encoding = Literal["palette0", "palette1", "palette4", "palette8", "dxt1", "dxt3", "dxt5", "bgra"]
 
@@ -42,8 +43,8 @@ def write_blp(pixels: Bytes, encoding: Encoding = "bgra", mips: bool = True) -> 
     return b"".join([header.tobytes(), palette.ljust(_PALETTE_BYTES, b"\0"), *stored])
 
 
-def _dxt(level: Bytes, kind: texels.DxtKind) -> bytes:
-    blocks = PIL.Image.fromarray(level).tobytes("bcn", texels.BC_NUMBERS[kind])
+def _dxt(level: Bytes, kind: DxtKind) -> bytes:
+    blocks = PIL.Image.fromarray(level).tobytes("bcn", BC_NUMBERS[kind])
     if kind != "DXT3":
         return blocks
     # Pillow 13.1 garbles DXT3's alpha, which is only each block's 16 values at 4 bits.

@@ -3,13 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from oldbones.animate.transforms import unit
+from oldbones.animate.transforms import FARTHEST, unit
 from oldbones.arrays import Array
 from oldbones.model import COMBINERS, Batch, Blend, Material, Mesh, Part
 from oldbones.model.surfaces import Surface
 from oldbones.rendering.draw_list import Draw, DrawList, Geometry, Rgba
 
-_FARTHEST = 1e15  # squares of larger numbers overflow
 _IN_VIEW_SPACE = np.eye(4, dtype=np.float32)[None]
 _SIDES = np.array([[1], [-1]], np.float32)
 _TWO_TRIANGLES = np.array([(0, 1, 2), (2, 1, 3)], np.int32)
@@ -25,7 +24,7 @@ def plain_surface(lit: bool, depth_test: bool, depth_write: bool) -> Surface:
 
 def with_strokes(frame: DrawList, surface: Surface, ends: Array, widths: ArrayLike, color: Rgba) -> DrawList:
     """`ends` is (N, 2, 3), in view space. `widths` is for both ends or for each, in heights of the picture."""
-    ends = ends[(np.abs(ends) < _FARTHEST).all(axis=(1, 2))]
+    ends = ends[(np.abs(ends) < FARTHEST).all(axis=(1, 2))]
     if not len(ends):
         return frame
     # The plane through the eye and a line meets the screen in that line, so its normal lies across it.

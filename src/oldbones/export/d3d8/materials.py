@@ -68,7 +68,7 @@ class Materials:
         if recipe is None:
             raise OldbonesError(f"{self._caps.name}: TextureOpCaps has too few operations to draw anything")
         self._report(recipe, material, fading)
-        cutoff = 0.0 if blend is Blend.OPAQUE else material.blend.alpha_cutoff(key=material.alpha_key)
+        cutoff = 0.0 if blend is Blend.OPAQUE else material.alpha_cutoff()
         passes = []
         for number, layer in enumerate(recipe.layers):
             stages = [self._stage(surface, step, index) for index, step in enumerate(layer.steps)]

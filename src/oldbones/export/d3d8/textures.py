@@ -9,12 +9,10 @@ from oldbones.arrays import Bytes
 from oldbones.d3d.caps import Caps
 from oldbones.export.d3d8 import records
 from oldbones.model import Blocks, Image, Model
+from oldbones.model.image import BC_NUMBERS, Size, level_count, level_size
 from oldbones.notices import Kind
 
-type Size = tuple[int, int]  # width, height
-
 _A8R8G8B8 = 21
-_BC_NUMBERS = {"DXT1": 1, "DXT3": 2, "DXT5": 3}
 _HEADER = struct.Struct("<4s7I44x2I4s5II16x")
 _ALWAYS, _PITCH, _LINEAR_SIZE = 0x21007, 0x8, 0x80000  # the fields that are filled in
 _FOUR_CC, _RGBA = 0x4, 0x41
@@ -56,7 +54,7 @@ class Textures:
 
 
 def _level_sizes(size: Size) -> list[Size]:
-    return [(max(size[0] >> level, 1), max(size[1] >> level, 1)) for level in range(max(size).bit_length())]
+    return [level_size(size, level) for level in range(level_count(size))]
 
 
 def _allowed_size(size: Size, caps: Caps) -> Size:
@@ -81,7 +79,7 @@ def _resized(pixels: Bytes, size: Size) -> Bytes:
 def _compressed(image: Image, blocks: Blocks, count: int) -> list[bytes]:
     """The file's own blocks, untouched. Only the small levels that it lacks are compressed here."""
     lacking = image.levels[len(blocks.levels) :] if len(blocks.levels) < count else []
-    made = [PIL.Image.fromarray(pixels).tobytes("bcn", _BC_NUMBERS[blocks.kind]) for pixels in lacking]
+    made = [PIL.Image.fromarray(pixels).tobytes("bcn", BC_NUMBERS[blocks.kind]) for pixels in lacking]
     return [*map(bytes, blocks.levels[:count]), *made]
 
 

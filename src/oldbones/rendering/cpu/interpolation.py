@@ -85,12 +85,16 @@ def _interpolate(
 
 @inline
 def _keep_inside(tile: Tile, start: int, quads: int, ramp: Vector) -> None:
-    """An edge pixel's centre may lie outside the triangle, where pixel art has another face's texels."""
-    least, most = min(ramp[1], ramp[2], np.float32(0)), max(ramp[1], ramp[2], np.float32(0))
+    """Clamp one coordinate, u or v, to its range over the triangle.
+
+    An edge pixel's centre may lie outside the triangle, where pixel art has another face's texels.
+    """
+    first, second, third = ramp[0], ramp[0] + ramp[1], ramp[0] + ramp[2]
+    least, most = min(first, second, third), max(first, second, third)
     margin = (most - least) * _EDGE_MARGIN
-    for at in range(start, start + 8 * quads, 8):
-        inside = minimum(maximum(load(tile.wave_uvs, at, 4), ramp[0] + least + margin), ramp[0] + most - margin)
-        store(tile.wave_uvs, at, inside)
+    for quad in range(quads):
+        at = start + 8 * quad  # each has four u, then four v
+        store(tile.wave_uvs, at, minimum(maximum(load(tile.wave_uvs, at, 4), least + margin), most - margin))
 
 
 @inline

@@ -139,7 +139,7 @@ def _draw_records(frame: DrawList, state_indices: list[int]) -> Array:
 def _fog(draw: Draw, fog: Fog | None) -> tuple[Rgba | float, float, float]:
     if fog is None or not draw.surface.material.fogged:
         return 0.0, 0.0, 0.0
-    return (*draw.fog_color(fog.color), 0.0), fog.end, 1 / max(fog.end - fog.start, 1e-6)
+    return (*draw.fog_color(fog.color), 0.0), fog.end, fog.rate
 
 
 def _premultiplied(color: Rgba) -> int:

@@ -99,9 +99,11 @@ def _tiles_touched(triangle: Record) -> int:
 
 @inline
 def _most_pixels(triangle: Record) -> int:
+    """Its area, or that of its box within the picture if that is less."""
     x, y = triangle.x, triangle.y
-    area = ((x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])) >> (2 * SUBPIXEL_BITS + 1)
-    return int(min(area, (triangle.right - triangle.left + 1) * (triangle.bottom - triangle.top + 1)))
+    twice_area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])
+    box = (triangle.right - triangle.left + 1) * (triangle.bottom - triangle.top + 1)
+    return int(min(twice_area // (2 * SUBPIXELS * SUBPIXELS), box))
 
 
 @kernel
