@@ -15,7 +15,7 @@ FLOORS = {
     "Helm_Eyepatch_A_01_GoM.M2": 1,
     "Rabbit.m2": 1,
     "tank.m2": None,
-    "UI_MainMenu_Northrend.m2": None,
+    "UI_MainMenu_Northrend.m2": 10,
     "Hobgoblin.M2": 10,
     "TyraelMount.M2": 10,
     "GoblinMale.M2": 10,

@@ -105,7 +105,8 @@ class Animation:
     _decoded: dict[Channel, Tracks | None] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        require(0 <= self.duration < np.inf, f"animation {self.name}", f"lasts {self.duration} seconds")
+        if not 0 <= self.duration < np.inf:
+            raise BrokenGuarantee(f"animation {self.name}: lasts {self.duration} seconds")
 
     def tracks(self, channel: Channel) -> Tracks | None:
         if channel not in self._decoded:

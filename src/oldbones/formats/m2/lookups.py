@@ -10,6 +10,7 @@ from oldbones.model.formula import MOST_STAGES
 from oldbones.notices import Kind
 
 _UNLIT = MaterialFlag.UNLIT.value
+_BLENDS = tuple(Blend)
 
 
 class BatchRecord(NamedTuple):
@@ -52,10 +53,10 @@ class Lookups:
             self._m2.warn(Kind.REPAIRED, "batches", "a material is past the table's end, and was taken as opaque")
             return 0, Blend.OPAQUE
         flags, blend = self._materials[index]
-        if blend >= len(Blend):
+        if blend >= len(_BLENDS):
             self._m2.warn(Kind.REPAIRED, "materials", f"blend mode {blend} is unknown, and was taken as alpha")
             return flags, Blend.ALPHA
-        return flags, Blend(blend)
+        return flags, _BLENDS[blend]
 
     def resolve(self, record: BatchRecord) -> ShaderBatch:
         flags, blend = self.material(record.material)
@@ -90,7 +91,10 @@ class Lookups:
 
     def _indices(self, table: str, first: int, count: int) -> tuple[int | None, ...]:
         """None where there is nothing to point at."""
-        entries, targets = self._entries(table, first, count), self._counts[table]
-        if any(targets <= entry != NONE for entry in entries):
-            self._m2.warn(Kind.REPAIRED, f"{table} combos", f"an entry is past the last {table}, and was ignored")
-        return (*(entry if entry < targets else None for entry in entries), *[None] * (count - len(entries)))
+        indices: list[int | None] = [None] * count
+        for stage, entry in enumerate(self._entries(table, first, count)):
+            if entry < self._counts[table]:
+                indices[stage] = entry
+            elif entry != NONE:
+                self._m2.warn(Kind.REPAIRED, f"{table} combos", f"an entry is past the last {table}, and was ignored")
+        return tuple(indices)

@@ -6,6 +6,7 @@ already final: see `later_shaders`. docs/shaders.md has the rules as tables.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -140,6 +141,7 @@ _PAIRS = {
 }
 
 
+@lru_cache
 def select_effect(shader: int, texture_count: int, first_coord: int = 0) -> Effect | None:
     """The shaders for a final value. None if the batch is not drawn: 0x8000, or an undefined value above 0x8003."""
     if shader & SPECIAL:
