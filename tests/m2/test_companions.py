@@ -105,3 +105,11 @@ def test_a_ring_of_skeletons_is_refused():
     files = family(parent_id=30)
     with pytest.raises(oldbones.OldbonesError, match="ring"):
         read_files(files | {"30.skel": files["Model.skel"]})
+
+
+@pytest.mark.parametrize(("version", "ids", "first"), [(274, IDS, 3), (274, None, 0), (264, None, 0)])
+def test_a_later_skin_counts_its_vertices_from_a_base(version, ids, first):
+    both = build(simple(sections=[triangle(), triangle()]), version, ids)
+    ((name, skin),) = [entry for entry in build(simple(), version, ids).items() if entry[0].endswith(".skin")]
+    model = read_files(both | {name: skin[:44] + (3).to_bytes(4, "little") + skin[48:]})
+    assert model.mesh.triangles.tolist() == [[first, first + 1, first + 2]]

@@ -1,14 +1,18 @@
 """Real files, against what independent readers get from them."""
 
 import json
+import shutil
 
+import numpy as np
 import pytest
 from support.corpus import corpus_file, each_file, each_row, worst_miss
 
 import oldbones
 from oldbones.files.finder import Finder
 from oldbones.files.folder import file_at
-from oldbones.formats.m2 import open_m2
+from oldbones.formats.m2 import open_m2, profile_numbers, read_m2
+from oldbones.formats.m2.profiles import open_profile
+from oldbones.formats.options import ReadOptions
 from oldbones.formats.reading import read_model
 from oldbones.model import Channel
 
@@ -77,3 +81,23 @@ def test_textures_are_found_without_help(model, skins):
     textures = read_model(file_at(path), Finder.on_disk(path)).textures  # `load` would use the tables above it
     paths = [texture.source.path for texture in textures]
     assert sorted(path.name for path in paths if path and path.name in skins) == skins
+
+
+@pytest.mark.parametrize("name", ["5408474.m2", "6025944.m2"])
+def test_each_level_of_detail_has_the_vertices_that_its_stored_centre_is_the_mean_of(name):
+    path = corpus_file(f"m2/retail-md21/resources/M2/{name}")
+    numbers = profile_numbers(records(path))
+    assert max(numbers) > 0
+    for number in numbers:
+        model = read_m2(path.read_bytes(), file_at(path), Finder.on_disk(path), ReadOptions(), profile=number)
+        used = np.unique(model.mesh.triangles[model.parts[0].span])
+        stored = open_profile(records(path), number)[1].table("sections")["center"][0]
+        np.testing.assert_allclose(model.mesh.positions[used].mean(axis=0), stored[[1, 2, 0]], atol=1e-5)
+        assert "another model" not in str(model.warnings)
+
+
+def test_another_models_skin_is_noticed(tmp_path):
+    helms = "m2/worgoblin/data/patch/ITEM/OBJECTCOMPONENTS/HEAD"
+    shutil.copy(corpus_file(f"{helms}/Helm_Leather_Zulaman_D_02_GoM.M2"), tmp_path / "helm.m2")
+    shutil.copy(corpus_file(f"{helms}/Helm_Robe_RaidWarlock_E_01_GoM00.skin"), tmp_path / "helm00.skin")
+    assert "is this another model's skin?" in str(oldbones.load(tmp_path / "helm.m2").warnings)

@@ -5,6 +5,7 @@ import numpy as np
 from oldbones.arrays import Array, Floats, Ints
 from oldbones.formats.m2.blocks import Block
 from oldbones.formats.m2.file import M2File
+from oldbones.formats.m2.profiles import vertex_lookup
 from oldbones.notices import Kind
 
 _BONES_IN_A_BYTE = 256
@@ -46,7 +47,7 @@ def _heaviest_first(weights: Array, joints: Array) -> tuple[Array, Array]:
 
 def _take_from_palettes(m2: M2File, profile: Block, joints: Array) -> None:
     """A vertex's own bytes cannot name every bone of a large skeleton, but its section's palette can."""
-    lookup, slots, combos = profile.table("vertex_lookup"), profile.table("vertex_bones"), m2.body.table("bone_combos")
+    lookup, slots, combos = vertex_lookup(m2, profile), profile.table("vertex_bones"), m2.body.table("bone_combos")
     bases = np.full(min(len(lookup), len(slots)), -1)
     for first, count, base in profile.short_table("sections")[["first_vertex", "vertex_count", "bone_combo"]].tolist():
         bases[first : first + count] = base

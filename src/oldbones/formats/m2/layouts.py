@@ -14,6 +14,7 @@ VERSIONS = range(256, 275)
 PACKED_ROTATIONS = 260
 SEPARATE_FILES = 264  # skins and low-priority keys leave the .m2, and each sequence gets its own timeline
 FINAL_SHADERS = 265
+VERTEX_BLOCKS = 272  # each level of detail may have vertices of its own
 
 NONE = 0xFFFF  # in any 16-bit index
 
@@ -21,7 +22,7 @@ NONE = 0xFFFF  # in any 16-bit index
 class ModelFlag(IntFlag):
     COMBINER_COMBOS = 0x8
     SORT_BY_PRIORITY = 0x10
-    CHUNKED_ANIMATIONS = 0x2000
+    LEGION_FILES = 0x2000  # .anim files are chunked, and a skin's bone budget is instead its first vertex
 
 
 class SequenceFlag(IntFlag):

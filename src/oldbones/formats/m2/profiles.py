@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
+import numpy as np
+
+from oldbones.arrays import Ints
 from oldbones.binary import Binary
 from oldbones.files.source import File
 from oldbones.formats.m2.blocks import Block
 from oldbones.formats.m2.companions import open_binary
 from oldbones.formats.m2.file import M2File
-from oldbones.formats.m2.layouts import SEPARATE_FILES, layouts_for
+from oldbones.formats.m2.layouts import SEPARATE_FILES, VERTEX_BLOCKS, ModelFlag, layouts_for
 
 _USUAL_PROFILES = 4
 _MOST_PROFILES = 100  # a name has room for two digits
@@ -36,6 +39,19 @@ def open_profile(m2: M2File, wanted: int | None = None) -> tuple[int, Block]:
     if wanted is None and not m2.body.count("vertices"):  # only particles, say: there is nothing for a skin to cut
         return 0, Block(Binary(bytes(layouts.profile.itemsize), m2.origin), layouts.profile, layouts)
     raise m2.body.binary.error("skin", _absence(m2, wanted))
+
+
+def first_vertex(m2: M2File, profile: Block) -> int:
+    """Where its vertex numbers count from. A converter may set the flag and leave a budget, which cannot fit."""
+    if m2.version < VERTEX_BLOCKS or not m2.flags & ModelFlag.LEGION_FILES.value:
+        return 0
+    first: int = profile.header["bone_budget"]
+    return first if first + int(profile.table("vertex_lookup").max(initial=0)) < m2.body.count("vertices") else 0
+
+
+def vertex_lookup(m2: M2File, profile: Block) -> Ints:
+    """The model's vertex for each of the profile's."""
+    return profile.table("vertex_lookup").astype(np.int32) + np.int32(first_vertex(m2, profile))
 
 
 def _read_skin(binary: Binary, m2: M2File) -> Block:

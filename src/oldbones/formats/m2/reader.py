@@ -11,7 +11,7 @@ from oldbones.formats.m2.file import M2File
 from oldbones.formats.m2.geometry import read_mesh
 from oldbones.formats.m2.layouts import ModelFlag
 from oldbones.formats.m2.parts import read_parts
-from oldbones.formats.m2.profiles import open_profile
+from oldbones.formats.m2.profiles import first_vertex, open_profile
 from oldbones.formats.m2.textures import TextureReader
 from oldbones.formats.options import ReadOptions
 from oldbones.model import Model
@@ -55,7 +55,7 @@ def read_m2(data: bytes, file: File, finder: Finder, options: ReadOptions, *, pr
             "flags": m2.flags,
             "chunked": bool(m2.chunks),
             "skin_profile": profile,
-            "bone_budget": skin.header["bone_budget"],
+            "bone_budget": 0 if first_vertex(m2, skin) else skin.header["bone_budget"],
             "section_bones": skin.table("sections")["bone_count"].tolist(),
             "global_sequences": clips.timeline.rig.sequences.count("loops"),
             **{table: m2.body.count(table) for table in _COUNTED},

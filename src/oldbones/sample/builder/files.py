@@ -41,7 +41,7 @@ class _Build:
         self._blueprint, self._version, self._ids = blueprint, version, ids
         self._surfaces = Surfaces(blueprint, version)
         self._flags = blueprint.flags | ModelFlag.COMBINER_COMBOS * self._surfaces.uses_combiners
-        self._flags |= ModelFlag.CHUNKED_ANIMATIONS * bool(ids)
+        self._flags |= ModelFlag.LEGION_FILES * bool(ids)
         self._layouts = layouts_for(version, bool(self._flags & ModelFlag.COMBINER_COMBOS))
         self._body = self._tables(Blob(self._layouts.header))
         self._key_holders = {b"AFM2": self._body}  # by the .anim chunk that takes their keys
