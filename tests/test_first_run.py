@@ -74,6 +74,18 @@ def test_kept_code_that_was_cut_short_is_made_again(tmp_path, pattern):
     assert [blend(), blend()] == [first, "[[2.0, 4.0, 6.0]]\n"]
 
 
+def test_kept_code_with_a_hole_is_made_again(tmp_path):
+    def blend():
+        return output_of(start(["-c", BLEND % "u1"], NUMBA_CACHE_DIR=str(tmp_path)))
+
+    first = blend()
+    for path in tmp_path.rglob("*.nbc"):
+        with path.open("r+b") as file:
+            file.seek(4096)
+            file.write(bytes(4096))
+    assert blend() == first
+
+
 def test_ctrl_c_while_compiling_is_not_lost(tmp_path):
     output = start(["-c", CTRL_C_WHILE_COMPILING + BLEND % "u1"], NUMBA_CACHE_DIR=str(tmp_path)).communicate()[0]
     assert "KeyboardInterrupt" in output.splitlines()

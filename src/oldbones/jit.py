@@ -3,20 +3,22 @@
 Kernels hold no interpreter lock, allocate nothing and count no references. Their callers pass in every array.
 """
 
+import pickle
 import signal
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from inspect import getfile
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
 
 from oldbones.notices import announce
 
@@ -52,12 +54,24 @@ def _holding_ctrl_c() -> Iterator[None]:
             raise KeyboardInterrupt
 
 
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Damaged machine code would crash the process, so it is stored under zlib's checksum."""
+
+    def save(self, key: Any, code: Any) -> None:
+        super().save(key, zlib.compress(dumps(code), level=0))
+
+    def load(self, key: Any) -> Any:
+        stored = super().load(key)
+        return stored and pickle.loads(zlib.decompress(stored))
+
+
 class _KernelCache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, made to notice a change in a step from another file, and quicker to load."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _stamp(Path(getfile(function)).parent)
+        stamp = _stamp(Path(getfile(function)).parent)
+        self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import its whole library of implementations, which finished code does not need.
@@ -66,7 +80,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
             loaded = self._load_overload(signature, context)
         except OSError:
             pass
-        except EOFError, UnpicklingError:  # cut short, as by a loss of power
+        except EOFError, pickle.UnpicklingError, zlib.error:  # damaged, as by a loss of power
             with suppress(OSError):
                 self.flush()
         else:
@@ -77,7 +91,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError, EOFError, UnpicklingError):  # a full disk costs only the next run's time
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # a full disk costs only the next run's time
             super().save_overload(signature, compiled)
 
 
