@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -97,3 +98,48 @@ def test_threads_that_share_a_model_and_a_target(scarab, tmp_path, name):
         {path.name: data for path, data in contents(tmp_path / each).items()} for each in ("alone", "together")
     )
     assert together == alone
+
+
+@pytest.mark.parametrize(
+    ("before", "name", "command"),
+    [
+        (None, "report.json", "decl D3DFVF_XYZ -o ."),
+        (None, "a.mtl", "convert MODEL -o a.obj"),
+        ("port MODEL -o . --profile geforce2", "shader0.vsh", "port MODEL -o . --profile geforce3"),
+    ],
+)
+def test_a_users_file_in_the_way_is_kept(cli, scarab, tmp_path, monkeypatch, before, name, command):
+    def run(line):
+        return cli(*(scarab if word == "MODEL" else word for word in line.split()))
+
+    monkeypatch.chdir(tmp_path)
+    assert not before or run(before)[0] == 0
+    (tmp_path / name).write_text("mine")
+    earlier = contents(tmp_path)
+    status, _, errors = run(command)
+    assert (status, f"{name}: exists" in errors, contents(tmp_path)) == (1, True, earlier)
+
+
+def test_a_port_that_was_stopped_halfway_can_be_made_again(scarab, tmp_path, monkeypatch):
+    def stopping(draft, target, move=Path.replace):
+        if target.name == "model.h":
+            raise KeyboardInterrupt
+        return move(draft, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", stopping)
+        with pytest.raises(KeyboardInterrupt):
+            oldbones.port(oldbones.load(scarab), tmp_path, "geforce2")
+    done = oldbones.port(oldbones.load(scarab), tmp_path, "geforce3")
+    assert {name: (tmp_path / name).read_bytes() for name in done.files} == done.files
+
+
+def test_files_given_with_a_x_model_are_its_inputs(tmp_path):
+    model, clips, image = tmp_path / "a.x", tmp_path / "clips.x", tmp_path / "unused.png"
+    model.write_text("xof 0303txt 0032 Frame A { Mesh { 3; 0;0;0;, 0;1;0;, 1;0;0;; 1; 3;0,1,2;; } }")
+    clips.write_text("xof 0303txt 0032 AnimationSet { Animation { {A} AnimationKey { 2; 1; 0;3;1,2,3;;; } } }")
+    image.write_bytes(b"mine")
+    with pytest.raises(oldbones.OldbonesError, match="is one of the inputs"):
+        oldbones.save_picture(oldbones.load(model, textures={"wrong.bmp": image}), image)
+    _, copies = oldbones.extract(model, output=tmp_path / "copy", animations=clips)
+    assert [path.name for path in copies] == ["a.x", "clips.x"]

@@ -130,7 +130,8 @@ def extract(
 
     data = _opened(keywords.pop("data", None))
     model = load(path, data=data, **keywords)
-    game = Game(data, ReadOptions(listfile=_listfile(keywords.get("listfile"))))
+    clips = [file_at(clips) for clips in as_paths(keywords.get("animations", ()))]
+    game = Game(data, ReadOptions(listfile=_listfile(keywords.get("listfile")), animation_files=clips))
     files = needed_files(game, model, Path(path) if path is not None and data.is_on_disk(path) else None)
     return model, copy_files(files, Path(output), list(model.input_paths()), overwrite)
 

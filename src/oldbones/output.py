@@ -11,6 +11,7 @@ from oldbones.errors import OldbonesError
 
 _FORBIDDEN = r'[\x00-\x1f<>:"|?*\\/]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))'
 _DRAFT = re.compile(r"\.([0-9a-f]{8})-[0-9a-f]{16}\.part")
+_LEDGER = ".oldbones-files.txt"
 
 
 class WriteError(OldbonesError):
@@ -47,6 +48,23 @@ def write_files(contents: Mapping[Path, Buffer], inputs: Iterable[Path] = ()) ->
             _discard(draft)
 
 
+def write_set(folder: Path, files: Mapping[str, Buffer], inputs: Iterable[Path]) -> None:
+    """For files with common names, which replace only those that an earlier call wrote there.
+
+    The list of those is moved into place first, so that an interrupted call can be repeated.
+    """
+    ledger, contents = folder / _LEDGER, {folder / name: content for name, content in files.items()}
+    try:
+        ours = ledger.read_text("ascii", "replace").split() if ledger.is_file() else []
+        refuse_inputs(contents, inputs)
+        for target, content in contents.items():
+            if target.name not in ours and target.exists() and target.read_bytes() != content:
+                raise WriteError(f"{target}: exists, and oldbones did not write it; choose another folder")
+    except OSError as error:
+        raise WriteError.at(Path(error.filename or folder), error) from error
+    write_files({ledger: "".join(f"{name}\n" for name in sorted({*ours, *files})).encode()} | contents)
+
+
 def remove_drafts(targets: Iterable[Path]) -> None:
     """Remove what a killed process left of calls to `write_files` that ended with one of these files."""
     wanted = {(target.parent, _mark(target)) for target in targets}
@@ -81,6 +99,6 @@ def refuse_inputs(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
     sources = [source for source in inputs if source.exists()] if existing else []
     for target in existing:
         if not target.is_file():
-            raise OldbonesError(f"{target}: cannot be written: it exists and is not a plain file")
+            raise WriteError(f"{target}: cannot be written: it exists and is not a plain file")
         if any(target.samefile(source) for source in sources):
-            raise OldbonesError(f"{target}: is one of the inputs; choose another output")
+            raise WriteError(f"{target}: is one of the inputs; choose another output")

@@ -7,7 +7,7 @@ from typing import Any
 
 from oldbones.arrays import Bytes
 from oldbones.errors import UsageError
-from oldbones.export.pictures import encode_movie, encode_still, picture_format
+from oldbones.export.pictures import encode_movie, encode_still, marked, picture_format
 from oldbones.model import Model
 from oldbones.output import refuse_inputs, write_files
 from oldbones.rendering.pictures import AnimationChoice, film, render
@@ -45,7 +45,7 @@ def save_picture(
         content = encode_movie(progress(frames, count), kind, interval, threads=view.get("threads"))
     else:
         content = encode_still(render(model, animation, time, **view), kind, view.get("threads"))
-    write_files({target: content})
+    write_files({target: marked(content, kind)})
 
 
 def notebook_picture(model: Model) -> bytes:

@@ -246,3 +246,59 @@ def test_a_users_own_index_page_is_kept(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(oldbones.OldbonesError, match="not a gallery of ours"):
         oldbones.render_all(tree, tmp_path, gallery=True)
+
+
+def test_an_output_folder_above_the_inputs_replaces_no_texture(tmp_path):
+    make_tree(tmp_path, "a/user.x", "b/user.x")
+    (tmp_path / "a/user.png").write_bytes(b"my work")
+    assert statuses([tmp_path / "a", tmp_path / "b"], tmp_path) == [Status.FAILED, Status.WRITTEN]
+    assert (tmp_path / "a/user.png").read_bytes() == b"my work"
+
+
+def test_only_the_input_that_made_an_output_can_take_it_away(tmp_path):
+    make_tree(tmp_path, "good/a.x", "bad/a.x")
+    good, out = tmp_path / "good/a.x", tmp_path / "out"
+    (tmp_path / "bad/a.x").write_text("broken")
+    statuses(good, out)
+    good.unlink()
+    for other in (tmp_path / "mistyped/a.x", tmp_path / "bad/a.x", good):
+        assert (statuses(other, out), files_in(out)) == ([Status.FAILED], ["a.png"])
+    good.write_text("broken")
+    assert oldbones.render_all(good, out, size=16).failures[0].error.endswith("its earlier output was removed")
+
+
+@pytest.mark.parametrize("to", ["png", "jpg"])
+def test_a_thumbnail_does_not_stand_in_for_a_missing_texture(tmp_path, to):
+    (tmp_path / "skin.x").write_text(TRIANGLE.replace("skin.png", "skin.bmp") % 1)
+    assert [*statuses(tmp_path, tmp_path, to), *statuses(tmp_path, tmp_path, to)] == [Status.WRITTEN, Status.UNCHANGED]
+    assert oldbones.load(tmp_path / "skin.x").textures[0].source.path is None
+    with PIL.Image.open(tmp_path / f"skin.{to}") as picture:
+        picture.load()
+        assert "Rendered by oldbones" in str(picture.info)
+
+
+def test_outputs_among_the_inputs_that_missed_the_record_are_taken_up(tmp_path):
+    statuses(make_tree(tmp_path, "a.x", "b.x"), tmp_path)
+    (tmp_path / ".oldbones-journal.jsonl").unlink()
+    assert statuses(tmp_path, tmp_path) == [Status.WRITTEN] * 2
+
+
+def test_a_folder_that_cannot_be_searched_is_named(tmp_path, monkeypatch):
+    def refusing(path, scandir=os.scandir):
+        if os.fspath(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", os.fspath(path))
+        return scandir(path)
+
+    tree = make_tree(tmp_path / "in", "a.x", "locked/b.x")
+    monkeypatch.setattr(os, "scandir", refusing)
+    (warning,) = oldbones.convert_all(tree, tmp_path / "out").warnings
+    assert warning.message == f"{tree / 'locked'}: cannot be searched: Permission denied"
+
+
+def test_a_file_that_has_become_readable_counts(tmp_path, monkeypatch):
+    tree, out = make_tree(tmp_path / "in", "a.x"), tmp_path / "out"
+    PIL.Image.new("RGB", (2, 2), "red").save(tree / "skin.png")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "access", lambda path, mode: not os.fspath(path).endswith(".png"))
+        statuses(tree, out)
+    assert statuses(tree, out) == [Status.WRITTEN]

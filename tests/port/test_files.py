@@ -36,7 +36,7 @@ def test_the_command_writes_what_the_manifest_names(cli, scarab, tmp_path):
     assert re.search("blending +shader", printed)
     assert [clip["name"] for clip in manifest["clips"]] == ["Walk"]
     named = set(re.findall(r'"(?:\w+_file|file|source)": "(.*)"', files["manifest.json"].decode()))
-    assert named | {"manifest.json", "model.h", "oldbones_d3d8.h"} == set(files)
+    assert named | {"manifest.json", "model.h", "oldbones_d3d8.h", ".oldbones-files.txt"} == set(files)
     for shader in manifest["shaders"]:
         code = to_bytecode(assemble(files[shader["source"]].decode()))
         assert code == files[shader["file"]] == np.array(shader["function"], "<u4").tobytes()
@@ -61,7 +61,7 @@ def test_a_file_that_is_not_a_ports_is_never_replaced(cli, scarab, tmp_path, nam
     (tmp_path / name).write_text("{}")
     status, _, errors = cli("port", scarab, "-o", tmp_path, "--profile", "geforce2")
     assert (status, [path.read_text() for path in tmp_path.iterdir()]) == (1, ["{}"])
-    assert "is not part of a port" in errors
+    assert "oldbones did not write it" in errors
 
 
 @pytest.mark.parametrize(

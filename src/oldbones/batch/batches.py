@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -86,14 +87,15 @@ def _run(
     journal = Journal(folder)
     # The version counts, since a new one may draw better.
     recipe = Recipe(action, reading, options, digest((action, reading, options, version("oldbones"))), journal, threads)
-    receipts, may_replace = journal.tidy({}), not _is_among_inputs(folder, found.roots, data)
+    receipts, sources = journal.tidy({}), _source_folders(found.roots, data)
+    is_among_inputs = cache(partial(_is_among_inputs, sources))
     jobs = [
-        job._replace(previous=receipts.get(job.target), may_replace=may_replace)
+        job._replace(previous=receipts.get(job.target), may_replace=not is_among_inputs(job.target.parent))
         for job in plan_jobs(inputs, folder, suffix)
     ]
     running = run_on(executor, jobs, recipe) if executor else run_here(jobs, recipe, cores)
     outcomes = {outcome.target: outcome for outcome in progress(running, len(jobs))}
-    remove_drafts([*outcomes, journal.path, folder / reports.NAME, folder / galleries.NAME])
+    remove_drafts(outcomes)  # not those of the journal or the report, which another batch may be writing
     journal.tidy({target: outcome.receipt for target, outcome in outcomes.items() if outcome.receipt})
 
     report = Report(folder, [outcomes[job.target] for job in jobs], list(found.warnings))
@@ -102,11 +104,18 @@ def _run(
     return report
 
 
-def _is_among_inputs(folder: Path, roots: list[Path], data: Data) -> bool:
+def _source_folders(roots: list[Path], data: Data) -> set[Path]:
+    trees = [layer.root for layer in data.layers if isinstance(layer, Folder)]
+    return {source.resolve() for source in {*roots, *trees}}
+
+
+def _is_among_inputs(sources: set[Path], folder: Path) -> bool:
     """There, a file that is not as we left it may be some model's texture, so it is never replaced."""
-    real, trees = folder.resolve(), [layer.root for layer in data.layers if isinstance(layer, Folder)]
-    inside = any(real.is_relative_to(source.resolve()) for source in {*roots, *trees})
-    return inside or real.name.lower() in ("texture", "textures")
+    try:
+        real = folder.resolve()
+    except ValueError:  # its job will say that it cannot be written
+        return True
+    return any(place in sources or place.name.lower() in ("texture", "textures") for place in (real, *real.parents))
 
 
 def _suffix(to: str, choices: list[str]) -> str:

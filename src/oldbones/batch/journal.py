@@ -18,8 +18,8 @@ type Stamp = tuple[int, int] | None  # size and time of last change; None for a 
 class Receipt(NamedTuple):
     """What a finished job was made from, and what it left."""
 
-    recipe: str  # digests
-    fingerprint: str
+    call: str  # a digest of the recipe and the input's name
+    fingerprint: str  # a digest of that and the files that were read
     outputs: dict[str, Stamp]  # by name, in the target's folder
     model: str | None  # its name
     warnings: list[Notice]
@@ -45,9 +45,11 @@ class Journal(NamedTuple):
 
         `latest` restores any line that was lost: appending is not atomic on every file system.
         """
-        entries = filter(None, map(_parse, read_bytes(self.path).splitlines() if self.path.is_file() else []))
+        found = read_bytes(self.path) if self.path.is_file() else None
+        entries = filter(None, map(_parse, (found or b"").splitlines()))
         receipts = {self.folder / name: receipt for name, receipt in entries} | dict(latest)
-        write_files({self.path: b"".join(self._line(*entry) for entry in receipts.items())})
+        if (tidied := b"".join(self._line(*entry) for entry in receipts.items())) != found:
+            write_files({self.path: tidied})  # only if need be, as a line that another batch adds meanwhile is lost
         return receipts
 
     def _line(self, target: Path, receipt: Receipt) -> bytes:
@@ -65,5 +67,5 @@ def _parse(line: bytes) -> tuple[Path, Receipt] | None:
         warnings = [Notice(Kind(kind), str(message)) for kind, message in entry["warnings"]]
         model = str(entry["model"]) if entry["model"] else None
         if not target.anchor:
-            return target, Receipt(entry["recipe"], entry["fingerprint"], outputs, model, warnings)
+            return target, Receipt(entry["call"], entry["fingerprint"], outputs, model, warnings)
     return None

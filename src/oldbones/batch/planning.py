@@ -101,7 +101,12 @@ def _on_disk(text: Path, suffixes: tuple[str, ...], data: Data, warnings: Notice
             matches = [match for match in matches if not match.is_dir()]
     else:
         return path.parent, [path]
-    below = (folder / name for match in matches for folder, _, names in match.walk() for name in names)
+
+    def unreadable(error: OSError) -> None:
+        warnings.add(Kind.SKIPPED, f"{error.filename}: cannot be searched: {error.strerror}")
+
+    walks = (match.walk(on_error=unreadable) for match in matches if match.is_dir())
+    below = (folder / name for walk in walks for folder, _, names in walk for name in names)
     # macOS leaves a "._" twin beside each file that it copies to another system.
     wanted = (file for file in {*matches, *below} if file.suffix.lower() in suffixes and not file.name.startswith("._"))
     files = []

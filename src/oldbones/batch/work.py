@@ -1,11 +1,13 @@
 """One job of a batch, as a worker does it. Everything here can be pickled."""
 
+import filecmp
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from enum import StrEnum, auto
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal, NamedTuple
 
 from oldbones.batch.journal import Journal, Receipt, Stamp
@@ -79,28 +81,41 @@ def _do_or_explain(job: Job, recipe: Recipe) -> Outcome:
     except WriteError as error:
         return failure(job, str(error))
     except OldbonesError as error:
-        if job.previous and job.previous.recipe == recipe.digest:  # the same call worked, so the input has changed
-            _remove_outputs(job.target, job.previous.outputs)
+        if job.previous and job.previous.call == _call(job, recipe) and _is_at_hand(job):  # so the input has changed
+            removed = _remove_outputs(job.target, job.previous.outputs)
+            return failure(job, f"{error}; its earlier output was removed" if removed else str(error))
         return failure(job, str(error))
     except Exception as error:  # even a fault of ours must not stop the other files
         return failure(job, f"{job.label}: {type(error).__name__}: {error}")
+
+
+def _call(job: Job, recipe: Recipe) -> str:
+    return digest((recipe.digest, job.source))
+
+
+def _is_at_hand(job: Job) -> bool:
+    """False for a file on disk that has gone or cannot be read. Its output may be all that is left of it."""
+    path = Path(job.source.get("path", ""))
+    return not path.is_absolute() or os.access(path, os.R_OK)
 
 
 def _do(job: Job, recipe: Recipe) -> Outcome:
     refuse_escape(job.target.parent, recipe.journal.folder)
     model, inputs = _open(job, recipe)
     # In order, since that is the archives' priority.
-    fingerprint = digest((recipe.digest, job.source, {os.fspath(path): _stamp(path) for path in inputs}))
+    states = {os.fspath(path): (_stamp(path), os.access(path, os.R_OK)) for path in inputs}
+    fingerprint = digest((_call(job, recipe), states))
     earlier = job.previous
     left = earlier.outputs if earlier else {}
     if earlier and earlier.fingerprint == fingerprint and _stamps(job.target, left) == left:
         return Outcome(job.label, job.target, Status.UNCHANGED, earlier)
-    if not job.may_replace and _stamp(job.target) not in (None, left.get(job.target.name)):
-        raise OldbonesError(f"{job.target}: lies among the inputs, and may be one; move it or choose another folder")
+    is_in_the_way = not job.may_replace and _stamp(job.target) not in (None, left.get(job.target.name))
+    if is_in_the_way and not _is_already_right(model, job, recipe):
+        raise WriteError(f"{job.target}: lies among the inputs, and may be one; move it or choose another folder")
 
     outputs = _stamps(job.target, [path.name for path in _write(model, job, recipe)])
     name, warnings = (model.name, list(model.warnings)) if model else (None, [])
-    receipt = Receipt(recipe.digest, fingerprint, outputs, name, warnings)
+    receipt = Receipt(_call(job, recipe), fingerprint, outputs, name, warnings)
     recipe.journal.record(job.target, receipt)
     _remove_outputs(job.target, {file: left[file] for file in left.keys() - outputs})
     return Outcome(job.label, job.target, Status.WRITTEN, receipt)
@@ -129,12 +144,26 @@ def _write(model: Model | None, job: Job, recipe: Recipe) -> list[Path]:
     return save_texture(job.source["path"], job.target, recipe.threads, data=recipe.reading["data"])
 
 
-def _remove_outputs(target: Path, stale: Mapping[str, Stamp]) -> None:
-    """One that somebody has edited stays."""
+def _is_already_right(model: Model | None, job: Job, recipe: Recipe) -> bool:
+    """As when a run was stopped between writing the file and recording it."""
+    try:
+        with TemporaryDirectory() as scratch:
+            trial = job._replace(target=Path(scratch, job.target.name))
+            _write(model, trial, recipe)
+            return filecmp.cmp(trial.target, job.target, shallow=False)
+    except OSError:
+        return False
+
+
+def _remove_outputs(target: Path, stale: Mapping[str, Stamp]) -> bool:
+    """Whether any went. One that somebody has edited stays."""
+    removed = False
     for name, written in stale.items():
         if _stamp(target.with_name(name)) == written:
             with suppress(OSError):
                 target.with_name(name).unlink()
+                removed = True
+    return removed
 
 
 def _stamps(target: Path, names: Iterable[str]) -> dict[str, Stamp]:

@@ -54,7 +54,7 @@ def decl(
     """
     from oldbones import d3d
     from oldbones.files.folder import read_bytes
-    from oldbones.output import write_files
+    from oldbones.output import write_set
 
     declaration = _read(file, source)
     program = d3d.read_shader(shader, defines=source.defines(), include=source.include) if shader else None
@@ -73,8 +73,8 @@ def decl(
         result = d3d.to_fvf(declaration) if to == "fvf" else d3d.to_d3d9(declaration, program)
 
     if output:
-        contents = {output / name: content for name, content in d3d.conversion_files(result, to == "fvf").items()}
-        write_files(contents, [*declaration.paths, *(program.paths if program else ()), *paths.values()])
+        inputs = [*declaration.paths, *(program.paths if program else ()), *paths.values()]
+        write_set(output, d3d.conversion_files(result, to == "fvf"), inputs)
     report(result.notices)
     if buffers and not device.stride and isinstance(result, d3d.Conversion):
         sizes = " and ".join(str(result.original_strides[stream]) for stream in buffers)
@@ -95,6 +95,8 @@ def _read(file: str, source: SourceOptions) -> Declaration:
     given: bytes | str | Path = Path(file)
     origin = "the argument"
     if file == "-":
+        if sys.stdin is None:
+            raise UsageError("standard input is closed; name a file")
         given, origin = sys.stdin.buffer.read(limits.SOURCE_BYTES.most + 1), "standard input"
     elif re.match(r"\(*\s*D3DFVF_|(0[xX][0-9a-fA-F]+|[0-9]+)$", file) and not os.path.exists(file):  # noqa: PTH110
         given = file

@@ -89,7 +89,9 @@ def run(arguments: Sequence[str]) -> int:
     except OldbonesError as error:
         say("error", str(error))
         return 2 if isinstance(error, UsageError) else 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        if isinstance(interrupt.__context__, KeyboardInterrupt):  # pressed again while waiting for a batch's threads
+            os._exit(130)
         return 130
     except MemoryError:
         say("error", "out of memory")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from zlib import crc32
@@ -18,9 +19,11 @@ from oldbones.export.still import Still
 from oldbones.model import Image, Model
 from oldbones.model.surfaces import Surface
 from oldbones.notices import Kind
+from oldbones.output import WriteError
 from oldbones.threads import in_parallel
 
 _LONGEST_NAME = 48
+_HEADING = "# Written by oldbones"
 
 type _Masker = Callable[[Image, float | None], Image]
 
@@ -31,11 +34,13 @@ def encode_obj(model: Model, still: Still, target: Path, threads: int | None = N
     shown = [look for look, _ in looks(model, drawn, still.clip, still.time, threads=threads)]
     names = {look: f"{number}_{_word(look.name)}" for number, look in enumerate(dict.fromkeys(shown))}
     stem = _side_stem(target)
+    library_path = target.with_name(f"{stem}.mtl")
+    _refuse_foreign_library(library_path, target)
     pictures: dict[Image, str] = {}
     masked = cache(_mask)
     library = [_material(look, name, f"{stem}_{name}", pictures, masked) for look, name in names.items()]
 
-    lines, first = [f"mtllib {stem}.mtl\n".encode()], 1
+    lines, first = [f"mtllib {library_path.name}\n".encode()], 1
     for surface, look in zip(drawn, shown, strict=True):
         used, triangles = compact(model.mesh.triangles[surface.part.span])
         lines += [f"o {_word(surface.part.name)}_{surface.batch.part}\n".encode(), *_vertices(model, still, look, used)]
@@ -44,7 +49,14 @@ def encode_obj(model: Model, still: Still, target: Path, threads: int | None = N
 
     encoded = in_parallel(lambda image: encode_still(image.pixels, threads), [*pictures], threads)
     files = {target.with_name(name): data for name, data in zip(pictures.values(), encoded, strict=True)}
-    return files | {target.with_name(f"{stem}.mtl"): "\n".join(library).encode(), target: b"".join(lines)}
+    return files | {library_path: "\n".join([_HEADING, *library]).encode(), target: b"".join(lines)}
+
+
+def _refuse_foreign_library(library: Path, target: Path) -> None:
+    """Whoever replaces an OBJ means its materials too. With no OBJ there, they may be another's."""
+    with suppress(OSError):  # it is absent, or the write will say what is wrong
+        if not target.exists() and library.is_file() and not library.read_bytes().startswith(_HEADING.encode()):
+            raise WriteError(f"{library}: exists, and oldbones did not write it; choose another name")
 
 
 def _base_layers(model: Model, drawn: list[Surface]) -> list[Surface]:

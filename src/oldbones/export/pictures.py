@@ -11,8 +11,10 @@ import numpy as np
 from oldbones.arrays import Bytes
 from oldbones.errors import UsageError
 from oldbones.export import gif, png, webp
+from oldbones.model.image import RENDER_MARK
 
 _JPEG_QUALITY = 92
+_JPEG_COMMENT = b"\xff\xfe"
 _LONGEST_FRAME_SECONDS = 60
 
 
@@ -75,6 +77,14 @@ def encode_movie(
         raise UsageError(f"a frame must last above 0 and up to {_LONGEST_FRAME_SECONDS} s, not {seconds_per_frame:g}")
     encode = {PictureFormat.WEBP: webp.encode_movie, PictureFormat.GIF: gif.encode_movie}.get(chosen, png.encode_movie)
     return encode(_checked_frames(frames), seconds_per_frame, threads)
+
+
+def marked(content: bytes, format: PictureFormat) -> bytes:
+    """With a comment that it is a picture of a model, in the formats that could be taken for a texture."""
+    if format is PictureFormat.JPEG:
+        end = 4 + int.from_bytes(content[4:6])  # of the JFIF segment, which must come first
+        return b"".join([content[:end], _JPEG_COMMENT, (2 + len(RENDER_MARK)).to_bytes(2), RENDER_MARK, content[end:]])
+    return png.with_comment(content, RENDER_MARK) if format is PictureFormat.PNG else content
 
 
 def _checked(pixels: Bytes) -> Bytes:

@@ -43,6 +43,11 @@ def encode_movie(frames: Iterable[Bytes], seconds_per_frame: float, threads: int
     return b"".join([*chunks, _chunk(b"IEND")])
 
 
+def with_comment(png: bytes, comment: bytes) -> bytes:
+    start = len(_start(0, 0))
+    return b"".join([png[:start], _chunk(b"tEXt", b"Comment\0" + comment), png[start:]])
+
+
 def _patch(shot: Shot) -> tuple[Box, int, bytes]:
     box = changed_box(shot)
     return box, shot.milliseconds, _compress(box.cut(shot.pixels), threads=1)

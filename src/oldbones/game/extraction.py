@@ -30,7 +30,7 @@ def needed_files(game: Game, model: Model, on_disk: Path | None) -> dict[str, Fi
         loose = textures | {path.name: file_at(path) for path in own}
         served = set(needed.values())
         needed |= {name: file for name, file in loose.items() if file not in served}
-    return needed
+    return {file.name: file for file in game.options.animation_files} | needed
 
 
 def _textures(model: Model) -> Iterator[tuple[str, File]]:

@@ -15,6 +15,7 @@ type DxtKind = Literal["DXT1", "DXT3", "DXT5"]
 type Size = tuple[int, int]  # width, height
 
 BC_NUMBERS = {"DXT1": 1, "DXT3": 2, "DXT5": 3}
+RENDER_MARK = b"Rendered by oldbones"  # a comment near the start of a picture, which is therefore no texture
 _CLEAR, _SOLID, _SOLID_SHARE = 8, 224, 0.9
 
 

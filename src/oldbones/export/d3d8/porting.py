@@ -21,7 +21,7 @@ from oldbones.export.selection import Choice, chosen_clips, with_all_parts
 from oldbones.model import Animation, Model
 from oldbones.model.surfaces import surfaces
 from oldbones.notices import Kind, Notices
-from oldbones.output import write_files
+from oldbones.output import write_set
 
 FORMAT = "oldbones-d3d8"
 _MANIFEST, _HEADER = "manifest.json", "model.h"
@@ -71,7 +71,7 @@ def port(
         model.warnings.add(*notice)
     if folder is not None:
         caps_files = [] if isinstance(profile, Caps) else [Path(profile)]
-        _write(Path(folder), done.files, [*model.input_paths(), *caps_files])
+        write_set(Path(folder), done.files, [*model.input_paths(), *caps_files])
     return done
 
 
@@ -126,21 +126,3 @@ def _document(done: Port, job: Job) -> dict[str, Any]:
     }
     warnings = [notice.message for notice in job.model.warnings]
     return {"format": FORMAT, "version": records.VERSION, "plan": plan, "warnings": warnings, **as_json(done.manifest)}
-
-
-def _write(folder: Path, files: dict[str, bytes], inputs: list[Path]) -> None:
-    """The names are common ones, so only an earlier port's files are replaced."""
-    try:
-        taken = [name for name in files if (folder / name).exists()]
-        if taken and not _is_port(folder / _MANIFEST):
-            raise OldbonesError(f"{folder / taken[0]}: exists and is not part of a port; choose another folder")
-    except OSError as error:
-        raise OldbonesError(f"{folder}: cannot be written: {error.strerror}") from error
-    write_files({folder / name: content for name, content in files.items()}, inputs)
-
-
-def _is_port(manifest: Path) -> bool:
-    if not manifest.is_file():
-        return False
-    with manifest.open("rb") as file:
-        return f'"{FORMAT}"'.encode() in file.read(256)

@@ -57,6 +57,7 @@ def _read(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Mode
             raise OldbonesError(f"{other.origin}: has no animation that moves a frame of {file.origin}")
 
     container = document.scan.container
+    given = file, *options.animation_files, *textures.unused
     return Model(
         name=_stem(file),
         origin=file.origin,
@@ -74,7 +75,7 @@ def _read(data: bytes, file: File, finder: Finder, options: ReadOptions) -> Mode
             "encoding": document.encoding.replace("_", "-"),
             "meshes": len(frames.meshes),
         },
-        files=tuple(source.path for source in (file, *options.animation_files) if source.path),
+        files=tuple(source.path for source in given if source.path),
         warnings=warnings,
     )
 

@@ -1,17 +1,21 @@
 """The images that materials name, and those that the caller puts in their place."""
 
+from collections.abc import Iterable
 from functools import cached_property, partial
 from pathlib import PurePosixPath
 
+from oldbones.errors import OldbonesError
 from oldbones.files.finder import Finder
 from oldbones.files.source import File, fold
 from oldbones.formats.images import GivenFile, ImageFile
 from oldbones.formats.options import ReadOptions
 from oldbones.model import Texture
+from oldbones.model.image import RENDER_MARK
 from oldbones.notices import Kind, Notices
 
 IMAGE_SUFFIXES = (".png", ".dds", ".tga", ".bmp", ".jpg", ".jpeg", ".ppm")
 _WITHOUT_ALPHA = (".jpg", ".jpeg", ".ppm")
+_MARKED_BYTES = 256
 _BLOCK_SIDE, _SKIN_SIDE = 16, 128  # the largest of Luanti's usual images
 
 
@@ -49,7 +53,7 @@ class Textures:
         if self.all:
             return None
         name = f"{self._stem}.png"
-        if found := next(filter(None, (folder.find(name) for folder in self._finder.texture_folders())), None):
+        if found := _first_texture(folder.find(name) for folder in self._finder.texture_folders()):
             self._warnings.add(Kind.GUESSED, f"no texture is named, so {found.origin} is used; --texture picks another")
             return self._add(found.name, found, _SKIN_SIDE)
         if found := self._finder.home.find(name):  # it may as well be a picture of the model
@@ -59,6 +63,10 @@ class Textures:
     def may_have_alpha(self, index: int) -> bool:
         """Judged by the name, so that no image is read at load."""
         return not self._file_names[index].casefold().endswith(_WITHOUT_ALPHA)
+
+    @property
+    def unused(self) -> list[File]:
+        return list(self._given.values())
 
     def report_unused(self) -> None:
         for key, file in self._given.items():
@@ -79,7 +87,19 @@ def _locate(finder: Finder, warnings: Notices, name: str) -> File | None:
     if found := finder.find(name):
         return found
     stem = name.removesuffix(PurePosixPath(name.replace("\\", "/")).suffix)
-    found = next(filter(None, (finder.find(stem + suffix) for suffix in IMAGE_SUFFIXES)), None)
+    found = _first_texture(finder.find(stem + suffix) for suffix in IMAGE_SUFFIXES)
     if found:
         warnings.add(Kind.GUESSED, f"texture {name} was not found, so {found.origin} is used")
     return found
+
+
+def _first_texture(guesses: Iterable[File | None]) -> File | None:
+    """A model's thumbnail often has the name of its missing texture."""
+    return next((file for file in guesses if file and not _is_rendered(file)), None)
+
+
+def _is_rendered(file: File) -> bool:
+    try:
+        return RENDER_MARK in file.read()[:_MARKED_BYTES]
+    except OldbonesError:  # decoding it will warn
+        return False
