@@ -25,6 +25,18 @@ class Finalizer:
 signal.signal(signal.SIGINT, signal.default_int_handler)
 oldbones.notices.listeners.add(lambda message: Finalizer() is None)
 """
+CTRL_C_TWICE_IN_A_BATCH = """
+import signal, threading, time, oldbones.batch.running, oldbones.cli.main
+def long_job(jobs, recipe):
+    for _ in range(2 * jobs[0].label.endswith("a.x")):
+        time.sleep(1)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    time.sleep(20)
+    print("waited for")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+oldbones.batch.running.do_jobs = long_job
+oldbones.cli.main.main()
+"""
 
 
 def start(arguments, **environment):
@@ -90,6 +102,13 @@ def test_ctrl_c_while_compiling_is_not_lost(tmp_path):
     output = start(["-c", CTRL_C_WHILE_COMPILING + BLEND % "u1"], NUMBA_CACHE_DIR=str(tmp_path)).communicate()[0]
     assert "KeyboardInterrupt" in output.splitlines()
     assert "Exception ignored" not in output
+
+
+def test_a_second_ctrl_c_does_not_wait_for_a_batchs_threads(tmp_path):
+    for name in ("a.x", "b.x"):
+        (tmp_path / name).touch()
+    process = start(["-c", CTRL_C_TWICE_IN_A_BATCH, "render", tmp_path, "-o", tmp_path / "out", "-j", 2])
+    assert (process.communicate()[0], process.returncode) == ("", 130)
 
 
 def test_one_model_from_several_threads(scarab):

@@ -63,6 +63,7 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative=(), show_default=worth_showing),
     result_action="return_value",
+    suppress_keyboard_interrupt=False,
 )
 for _place, (_name, _command) in enumerate(COMMANDS.items()):
     app.command(
