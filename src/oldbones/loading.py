@@ -11,6 +11,7 @@ from oldbones.files.data import Data, PathLike, Paths, as_paths, open_data
 from oldbones.files.finder import Finder
 from oldbones.files.folder import file_at
 from oldbones.files.keeping import Kept
+from oldbones.files.source import File
 from oldbones.formats.images import read_image
 from oldbones.formats.listfile import Listfile
 from oldbones.formats.m2.names import BODY
@@ -76,11 +77,11 @@ def load(
     named = textures if isinstance(textures, Mapping) else {}
     options = ReadOptions(
         textures={key: file_at(Path(image)) for key, image in named.items()},
-        skins=[] if isinstance(textures, Mapping) else [file_at(image) for image in as_paths(textures)],
+        skins=[] if isinstance(textures, Mapping) else _files_at(textures),
         encoding=encoding,
         ticks_per_second=ticks_per_second,
         up=up,
-        animation_files=[file_at(clips) for clips in as_paths(animations)],
+        animation_files=_files_at(animations),
         listfile=_listfile(listfile),
     )
     game = Game(_opened(data), options)
@@ -130,10 +131,14 @@ def extract(
 
     data = _opened(keywords.pop("data", None))
     model = load(path, data=data, **keywords)
-    clips = [file_at(clips) for clips in as_paths(keywords.get("animations", ()))]
+    clips = _files_at(keywords.get("animations", ()))
     game = Game(data, ReadOptions(listfile=_listfile(keywords.get("listfile")), animation_files=clips))
     files = needed_files(game, model, Path(path) if path is not None and data.is_on_disk(path) else None)
     return model, copy_files(files, Path(output), list(model.input_paths()), overwrite)
+
+
+def _files_at(paths: Paths) -> list[File]:
+    return [file_at(path) for path in as_paths(paths)]
 
 
 def _opened(data: Paths | Data | None) -> Data:

@@ -58,11 +58,19 @@ def write_set(folder: Path, files: Mapping[str, Buffer], inputs: Iterable[Path])
         ours = ledger.read_text("ascii", "replace").split() if ledger.is_file() else []
         refuse_inputs(contents, inputs)
         for target, content in contents.items():
-            if target.name not in ours and target.exists() and target.read_bytes() != content:
+            if target.name not in ours and differs(target, content):
                 raise WriteError(f"{target}: exists, and oldbones did not write it; choose another folder")
     except OSError as error:
         raise WriteError.at(Path(error.filename or folder), error) from error
     write_files({ledger: "".join(f"{name}\n" for name in sorted({*ours, *files})).encode()} | contents)
+
+
+def differs(path: Path, content: Buffer) -> bool:
+    """Whether a file is there that holds something else."""
+    try:
+        return path.is_file() and (path.stat().st_size != memoryview(content).nbytes or path.read_bytes() != content)
+    except OSError as error:
+        raise WriteError(f"{path}: cannot be read: {error.strerror}") from error
 
 
 def remove_drafts(targets: Iterable[Path]) -> None:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from oldbones.errors import OldbonesError
 from oldbones.files.finder import Finder
-from oldbones.files.folder import file_at, read_bytes
+from oldbones.files.folder import file_at
 from oldbones.files.mirror import Mirror
 from oldbones.files.source import File, fold
 from oldbones.formats.images import ImageFile
 from oldbones.game.game import Game
 from oldbones.model import Model
-from oldbones.output import refuse_escape, write_files
+from oldbones.output import differs, refuse_escape, write_files
 
 
 def needed_files(game: Game, model: Model, on_disk: Path | None) -> dict[str, File]:
@@ -63,11 +63,10 @@ def copy_files(files: dict[str, File], folder: Path, inputs: list[Path], overwri
     changed = {}
     for target, content in contents.items():
         refuse_escape(target, folder)
-        exists = target.exists()
-        if exists and read_bytes(target) == content:
-            continue
-        if exists and not overwrite:
+        is_different = differs(target, content)
+        if is_different and not overwrite:
             raise OldbonesError(f"{target}: exists and differs; choose another folder or use --overwrite")
-        changed[target] = content
+        if is_different or not target.is_file():
+            changed[target] = content
     write_files(changed, inputs)
     return list(contents)
